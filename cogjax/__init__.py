@@ -1,0 +1,1 @@
+"""Predict how people read a sentence."""

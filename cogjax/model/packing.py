@@ -1,0 +1,102 @@
+"""Packing sentences side by side into rows, so that almost no arithmetic is spent on padding."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+PAPER_WIDTH = 128
+
+
+class Tokens(NamedTuple):
+    """One sentence, ready to pack."""
+
+    ids: np.ndarray
+    positions: np.ndarray  # from 1; 0 is padding
+    shares: np.ndarray  # each token's weight in the pooled vector
+
+
+class Packed(NamedTuple):
+    """Arrays of shape (rows, width). Unused places have position 0, share 0 and sentence -1."""
+
+    ids: np.ndarray
+    positions: np.ndarray
+    shares: np.ndarray
+    sentences: np.ndarray
+
+
+def padded_mean(ids: np.ndarray, pad_id: int) -> Tokens:
+    """The paper's pooling: the mean over 128 positions, padding included.
+
+    All of a sentence's padding positions have the same output, so one of them stands for the rest.
+    """
+    count = len(ids)
+    shares = np.full(count + 1, 1 / max(PAPER_WIDTH, count))
+    shares[-1] *= max(PAPER_WIDTH - count, 0)
+    return Tokens(np.concatenate([ids, [pad_id]]), np.arange(1, count + 2) % (count + 1), shares)
+
+
+def plain_mean(ids: np.ndarray) -> Tokens:
+    return Tokens(ids, np.arange(1, len(ids) + 1), np.full(len(ids), 1 / len(ids)))
+
+
+class _Shelf:
+    """Sentences waiting to be packed, grouped by length."""
+
+    def __init__(self, sentences: Sequence[Tokens]) -> None:
+        self.by_length: dict[int, list[int]] = {}
+        for index, sentence in enumerate(sentences):
+            self.by_length.setdefault(len(sentence.ids), []).append(index)
+
+    def take_row(self, room: int) -> list[int]:
+        """Fill one row, always with the longest sentence that still fits."""
+        row = []
+        while length := max((length for length in self.by_length if length <= room), default=0):
+            row.append(self.by_length[length].pop())
+            room -= length
+            if not self.by_length[length]:
+                del self.by_length[length]
+        return row
+
+
+def pack_tightly(sentences: Sequence[Tokens], rows: int) -> Packed:
+    """Pack into a fixed number of rows, as narrow as possible among a few widths (each is compiled)."""
+    lengths = [len(sentence.ids) for sentence in sentences]
+    width = max(*lengths, -(-sum(lengths) // rows))
+    while True:
+        width += -width % max(4, 1 << max((width - 1).bit_length() - 5, 0))
+        shelf = _Shelf(sentences)
+        layout = [shelf.take_row(width) for _ in range(rows)]
+        if not shelf.by_length:
+            return pack(sentences, layout, width)
+        width += 1
+
+
+def pack(sentences: Sequence[Tokens], layout: Sequence[Sequence[int]], width: int) -> Packed:
+    """Lay the sentences out in rows. `layout` lists each row's indices into `sentences`."""
+    shape = (len(layout), width)
+    packed = Packed(
+        np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.full(shape, -1, np.int32)
+    )
+    for row, members in enumerate(layout):
+        start = 0
+        for index in members:
+            end = start + len(sentences[index].ids)
+            for target, values in zip(packed, (*sentences[index], index), strict=True):
+                target[row, start:end] = values
+            start = end
+    return packed
+
+
+def fill_batches(sentences: Sequence[Tokens], batch_tokens: int) -> Iterator[tuple[list[int], Packed]]:
+    """Batches for inference, where order is free. Yields each batch and which sentences it holds."""
+    shelf = _Shelf(sentences)
+    while shelf.by_length:
+        width = max(64, 1 << (max(shelf.by_length) - 1).bit_length())
+        layout = [row for _ in range(max(batch_tokens // width, 1)) if (row := shelf.take_row(width))]
+        chosen = [index for row in layout for index in row]
+        places = itertools.count()
+        layout = [[next(places) for _ in row] for row in layout]
+        layout += [[]] * ((1 << (len(layout) - 1).bit_length()) - len(layout))
+        yield chosen, pack([sentences[index] for index in chosen], layout, width)

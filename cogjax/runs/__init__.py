@@ -1,0 +1,1 @@
+"""The run folder: its settings, its trained folds and its result tables."""

@@ -1,0 +1,1 @@
+"""Recipes, the optimizer, the jitted step and the loop around it. Works on arrays, not tables."""

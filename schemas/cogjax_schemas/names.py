@@ -1,0 +1,20 @@
+"""Column names and the values that tables may hold."""
+
+MEASURES = ("fixation_count", "total_duration", "first_pass_duration", "regression_duration")
+
+LENGTH_FEATURES = ("sentence_length", "word_length")
+FREQUENCY_FEATURES = ("word_frequency", "low_frequency_words")
+STRUCTURAL_FEATURES = ("lexical_density", "tree_depth", "mean_link_length", "max_link_length", "verbal_heads")
+FEATURES = LENGTH_FEATURES + FREQUENCY_FEATURES + STRUCTURAL_FEATURES
+
+SENTENCE_KEY = ("language", "text_id", "sentence_id")
+WORD_KEY = (*SENTENCE_KEY, "word_id")
+
+# First-pass and regression duration are either summed over a sentence's words (GECO), or measured
+# with the whole sentence as the region (MECO). Fixation count and total duration are the same in both.
+DEFINITIONS = ("word_sum", "sentence_region", "unknown")
+DEFINITION_DEPENDENT_MEASURES = ("first_pass_duration", "regression_duration")
+
+CONDITIONS = ("normal", "scrambled", "scrambled_inner", "permuted")
+SCALINGS = ("native", "paper", "calibrated")
+METRICS = ("explained_variance", "r2", "pearson_r2", "mae")

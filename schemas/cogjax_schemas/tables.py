@@ -1,0 +1,135 @@
+"""Pandera contracts for the tables that cross module boundaries."""
+
+import pandera.polars as pa
+import polars as pl
+
+from cogjax_schemas import names
+
+
+def _amount(nullable: bool = True) -> object:
+    # NaN and infinity both fail this range, whereas infinity would pass a lower bound alone.
+    return pa.Field(in_range={"min_value": 0, "max_value": 1e9}, nullable=nullable)
+
+
+class Table(pa.DataFrameModel):
+    class Config:
+        coerce = True
+
+
+class SentenceKey(Table):
+    language: str = pa.Field(str_matches=r"^[a-z]{2,3}$")
+    text_id: str
+    sentence_id: int
+
+
+class Measures(Table):
+    """Any subset of the four measures. Null means not recorded."""
+
+    fixation_count: float | None = _amount()
+    total_duration: float | None = _amount()
+    first_pass_duration: float | None = _amount()
+    regression_duration: float | None = _amount()
+
+
+class Sentences(Measures, SentenceKey):
+    """Means over readers."""
+
+    text: str = pa.Field(str_contains=r"\S")
+
+    class Config:
+        unique = list(names.SENTENCE_KEY)
+
+
+class Readings(Measures, SentenceKey):
+    """One reader's values for one sentence."""
+
+    reader: str
+
+    class Config:
+        unique = ["reader", *names.SENTENCE_KEY]
+
+
+class Words(Measures, SentenceKey):
+    """Means over readers for one word, with skips as 0."""
+
+    word_id: int
+    word: str
+
+    class Config:
+        unique = list(names.WORD_KEY)
+
+
+class WordReadings(Words):
+    reader: str
+
+    class Config:
+        unique = ["reader", *names.WORD_KEY]
+
+
+class Features(Table):
+    """Null where a feature cannot be computed; `missing_reason` then says why."""
+
+    sentence_length: float = _amount()
+    word_length: float = _amount()
+    word_frequency: float = _amount()
+    low_frequency_words: float = _amount()
+    lexical_density: float = pa.Field(in_range={"min_value": 0, "max_value": 1}, nullable=True)
+    tree_depth: float = _amount()
+    mean_link_length: float = _amount()
+    max_link_length: float = _amount()
+    verbal_heads: float = _amount()
+    missing_reason: str = pa.Field(nullable=True)
+
+
+class Finite(Table):
+    @pa.dataframe_check(error="numbers are finite")
+    def finite(cls, data: pa.PolarsData) -> pl.LazyFrame:  # noqa: N805
+        return data.lazyframe.select(pl.all_horizontal(pl.col(pl.Float64).is_finite().fill_null(True)))
+
+
+class Series(Finite):
+    """What identifies one model's predictions of one measure."""
+
+    model: str
+    corpus: str
+    language: str
+    measure: str = pa.Field(isin=names.MEASURES)
+    condition: str = pa.Field(isin=names.CONDITIONS)
+    fold: int = pa.Field(ge=0)
+
+
+class Predictions(Series):
+    """`predicted` is in ms or counts. `relative` is the same value on the training labels' own scale."""
+
+    text_id: str
+    sentence_id: int
+    repeat: int = pa.Field(ge=0)
+    predicted: float = _amount(nullable=False)
+    relative: float
+    relative_to: str = pa.Field(isin=("deviation", "range"))
+
+    class Config:
+        unique = ["model", "corpus", *names.SENTENCE_KEY, "measure", "condition", "repeat", "fold"]
+
+
+class Scores(Series):
+    scaling: str = pa.Field(isin=names.SCALINGS)
+    metric: str = pa.Field(isin=names.METRICS)
+    value: float = pa.Field(nullable=True)
+    comparable: bool
+
+    class Config:
+        unique = ["model", "corpus", "language", "measure", "condition", "scaling", "fold", "metric"]
+
+
+class Probes(Finite):
+    encoder: str = pa.Field(isin=("pretrained", "finetuned"))
+    language: str
+    feature: str = pa.Field(isin=names.FEATURES)
+    layer: int = pa.Field(ge=0)
+    method: str
+    fold: int = pa.Field(ge=0)
+    r2: float = pa.Field(le=1, nullable=True)
+
+    class Config:
+        unique = ["encoder", "language", "feature", "layer", "method", "fold"]
