@@ -15,7 +15,9 @@ def training_step(peer: str, model_name: str) -> Callable[[list[list[int]]], Non
     """A: the authors' settings. B: bfloat16, fused AdamW, padded per batch. C is B on sorted batches."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     model = AutoModel.from_pretrained(model_name, add_pooling_layer=False).to(device).train()
-    heads = torch.nn.Sequential(torch.nn.Dropout(0.1), torch.nn.Linear(model.config.hidden_size, 4)).to(device)
+    heads = torch.nn.Sequential(torch.nn.Dropout(0.1), torch.nn.Linear(model.config.hidden_size, 4)).to(
+        device
+    )
     parameters = [*model.parameters(), *heads.parameters()]
     optimizer = torch.optim.AdamW(parameters, lr=1e-5, eps=1e-6, fused=peer != "A")
     forward = torch.compile(model, dynamic=True) if peer == "C-compiled" else model

@@ -38,7 +38,9 @@ def serve_cogjax(precision: str) -> None:
 
     def work(sentences: list[list[int]]) -> None:
         nonlocal state
-        examples = Examples([padded_mean(np.array(ids), 1) for ids in sentences], random.normal(size=(BATCH, 4)))
+        examples = Examples(
+            [padded_mean(np.array(ids), 1) for ids in sentences], random.normal(size=(BATCH, 4))
+        )
         state = jax.block_until_ready(step(state, Batches(examples, vocabulary, recipe, [0]).at(1)))
 
     serve(work)
@@ -72,7 +74,9 @@ def main() -> None:
         peer = Worker(options.torch_python, "peers.py", name, MODEL)
         for batch in batches[: 1 if name == "A" else count]:
             peer.time(batch)
-        turns = [(ours.time(mine), peer.time(theirs)) for mine, theirs in zip(shuffled, batches, strict=False)]
+        turns = [
+            (ours.time(mine), peer.time(theirs)) for mine, theirs in zip(shuffled, batches, strict=False)
+        ]
         mine, theirs = map(statistics.mean, zip(*turns, strict=True))
         results[name] = {"cogjax_s": mine, "peer_s": theirs, "ratio": theirs / mine, "peer_gb": peer.peak_gb}
         peer.close()

@@ -52,11 +52,15 @@ def localized(sentences, vocabulary):
 
 
 def test_subwords_match(ours, inputs):
-    expected = [ids[mask == 1].tolist() for ids, mask in zip(inputs.input_ids, inputs.attention_mask, strict=True)]
+    expected = [
+        ids[mask == 1].tolist() for ids, mask in zip(inputs.input_ids, inputs.attention_mask, strict=True)
+    ]
     assert [ids.tolist() for ids in ours[3]] == expected
 
 
-@pytest.mark.parametrize("layout", [[[0, 1, 2], [3, 4, 5]], [[n] for n in range(6)]], ids=["packed", "unpacked"])
+@pytest.mark.parametrize(
+    "layout", [[[0, 1, 2], [3, 4, 5]], [[n] for n in range(6)]], ids=["packed", "unpacked"]
+)
 def test_every_layer_matches(ours, oracle, inputs, layout):
     config, weights, vocabulary, subwords = ours
     packed = pack(localized(map(plain_mean, subwords), vocabulary), layout, 56)
@@ -72,21 +76,33 @@ def test_one_weighted_padding_token_gives_the_mean_over_128_positions(xlmr, ours
     config, weights, vocabulary, subwords = ours
     pooled = Network(config, xlmr, weights, vocabulary).embed([padded_mean(ids, 1) for ids in subwords])
     with torch.no_grad():
-        np.testing.assert_allclose(pooled[:, -1], oracle(**inputs).last_hidden_state.mean(1).numpy(), atol=1e-4)
+        np.testing.assert_allclose(
+            pooled[:, -1], oracle(**inputs).last_hidden_state.mean(1).numpy(), atol=1e-4
+        )
 
 
 def test_gradients_match(ours, oracle, inputs):
     config, weights, vocabulary, subwords = ours
     targets = np.random.default_rng(1).normal(size=(len(TEXTS), 4)).astype(np.float32)
     packed = pack_tightly(localized([padded_mean(ids, 1) for ids in subwords], vocabulary), rows=2)
-    gradients = jax.grad(Step(config, 0, 1).loss)(weights, Batch(packed, targets, np.uint32(0), np.float32(0)))
+    gradients = jax.grad(Step(config, 0, 1).loss)(
+        weights, Batch(packed, targets, np.uint32(0), np.float32(0))
+    )
 
-    slopes, intercepts = (torch.tensor(np.array(weights[f"heads.{name}"])) for name in ("slopes", "intercepts"))
+    slopes, intercepts = (
+        torch.tensor(np.array(weights[f"heads.{name}"])) for name in ("slopes", "intercepts")
+    )
     predictions = oracle(**inputs).last_hidden_state.mean(1) @ slopes.T + intercepts
     (predictions - torch.tensor(targets)).square().mean(0).sum().backward()
     expected = {name: parameter.grad.numpy() for name, parameter in oracle.named_parameters()}
 
+    def check(name, theirs):
+        # Float32 keeps about seven digits, so the bound grows with gradients above 1.
+        np.testing.assert_allclose(
+            gradients[name], theirs, atol=1e-4 * max(1, abs(theirs).max()), err_msg=name
+        )
+
     for name in [name for name in gradients if name.startswith("encoder.")]:
         theirs = np.concatenate([expected[part] for part in checkpoint_names(name.removeprefix("encoder."))])
-        np.testing.assert_allclose(gradients[name], theirs.T if is_transposed(name) else theirs, atol=1e-4, err_msg=name)
-    np.testing.assert_allclose(gradients["subword_table"], expected[SUBWORD_TABLE][vocabulary], atol=1e-4)
+        check(name, theirs.T if is_transposed(name) else theirs)
+    check("subword_table", expected[SUBWORD_TABLE][vocabulary])

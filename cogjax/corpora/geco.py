@@ -20,5 +20,7 @@ def read_table(name: str) -> pl.DataFrame:
 
 def load_geco() -> Corpus:
     table = read_table("sentences").rename(_MEASURES)
-    sentences = table.select(pl.lit("en").alias("language"), "text_id", "sentence_id", "text", *_MEASURES.values())
+    sentences = table.select(
+        pl.lit("en").alias("language"), "text_id", "sentence_id", "text", *_MEASURES.values()
+    )
     return Corpus("geco", "word_sum", sentences)

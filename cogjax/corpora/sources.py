@@ -20,7 +20,9 @@ class Source(NamedTuple):
 def sources() -> dict[str, Source]:
     """Each file's path in the cache, with its checksum and commit-pinned address."""
     with Path(__file__).with_name("sources.tsv").open(encoding="utf-8") as file:
-        return {row["path"]: Source(row["sha256"], row["url"]) for row in csv.DictReader(file, delimiter="\t")}
+        return {
+            row["path"]: Source(row["sha256"], row["url"]) for row in csv.DictReader(file, delimiter="\t")
+        }
 
 
 def data_folder() -> Path:
@@ -35,7 +37,9 @@ def fetch(name: str) -> Path:
     if path.exists():
         # Pooch would replace the file, and with it whatever the user changed.
         if pooch.file_hash(str(path)) != source.sha256:
-            raise CogjaxError(f"{path} is not the published file: its checksum differs. Move it away and retry.")
+            raise CogjaxError(
+                f"{path} is not the published file: its checksum differs. Move it away and retry."
+            )
         return path
     pooch.get_logger().setLevel("WARNING")
     try:
@@ -48,3 +52,10 @@ def fetch(name: str) -> Path:
             "or set COGJAX_DATA to a folder that has it."
         ) from None
     return path
+
+
+def fetch_all() -> Path:
+    """Download and check every file, and return the folder that holds them."""
+    for name in sources():
+        fetch(name)
+    return data_folder()

@@ -27,4 +27,6 @@ def read_tensors(path: Path) -> tuple[dict[str, np.ndarray], Any]:
         with safe_open(path, framework="numpy") as file:
             return {name: file.get_tensor(name) for name in file.keys()}, json.loads(file.metadata()["notes"])  # noqa: SIM118
     except (SafetensorError, OSError) as error:
-        raise CogjaxError(f"Could not read {path} ({error}). Restore it, or delete its folder to redo it.") from None
+        raise CogjaxError(
+            f"Could not read {path} ({error}). Restore it, or delete its folder to redo it."
+        ) from None

@@ -52,7 +52,7 @@ class Layer(nnx.Module):
 
     @jax.jit
     def __call__(self, x: Float[Array, "tokens size"], packed: Packed, noise: Noise, number: int) -> Array:
-        config, positions, noise = self.config, packed.positions, noise.branch(number)
+        config, positions, noise = self.config, jnp.asarray(packed.positions), noise.branch(number)
         visible = (packed.sentences[:, :, None] == packed.sentences[:, None, :]) & (positions > 0)[:, None, :]
         projected = self.query_key_value(x).reshape(*positions.shape, 3, config.num_attention_heads, -1)
         query, key, value = jnp.unstack(projected.transpose(2, 0, 3, 1, 4))

@@ -1,6 +1,7 @@
 """Running a regressor over any number of sentences."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
 
 import jax
 import jax.numpy as jnp
@@ -12,7 +13,7 @@ from cogjax.model.dropout import Noise
 from cogjax.model.layers import Weights, is_product_operand
 from cogjax.model.packing import Packed, Tokens, fill_batches
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.regressor import RegressorConfig, pool, regressor_binder
+from cogjax.model.regressor import RegressorConfig, initial_weights, pool, regressor_binder
 
 
 class Network:
@@ -21,7 +22,7 @@ class Network:
     def __init__(
         self, config: RegressorConfig, pretrained: Pretrained, weights: Weights, vocabulary: np.ndarray
     ) -> None:
-        self.pretrained = pretrained
+        self.config, self.pretrained = config, pretrained
         self._vocabulary = vocabulary
         self._trained_vectors = np.asarray(weights["subword_table"])
         self._unseen_scale = np.asarray(weights["unseen_subword_scale"])
@@ -34,31 +35,64 @@ class Network:
 
     def predict(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Standardized predictions, of shape (sentences, outputs)."""
-        return self._map(self._model, sentences)
+        return self._per_sentence(self._model, sentences)
 
     def embed(self, sentences: Sequence[Tokens]) -> np.ndarray:
-        """Pooled vectors, of shape (sentences, layers + 1, size). Layer 0 is the embeddings."""
+        """Vectors of shape (sentences, layers + 2, size).
+
+        First come the plain means over each sentence's subwords, from the embeddings (0) to the last layer.
+        The final one is the last layer pooled as the sentences' own shares say.
+        """
 
         def pool_layers(table: Array, packed: Packed, count: int) -> Array:
             layers = self._model.encoder(table, packed, Noise())
-            return jnp.stack([pool(hidden, packed, count) for hidden in layers], axis=1)
+            plain = packed._replace(shares=packed.positions > 0)
+            lengths = jnp.maximum(pool(jnp.ones((packed.ids.size, 1)), plain, count), 1)
+            means = [pool(hidden, plain, count) / lengths for hidden in layers]
+            return jnp.stack([*means, pool(layers[-1], packed, count)], axis=1)
 
-        return self._map(pool_layers, sentences)
+        return self._per_sentence(pool_layers, sentences)
+
+    def subword_states(self, sentences: Sequence[Tokens]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each sentence's index and its last layer, of shape (subwords, size), in no fixed order."""
+        for indices, table, packed in self._batches(sentences):
+            hidden, owners = (
+                np.asarray(self._model.encoder(table, packed, Noise())[-1]),
+                np.ravel(packed.sentences),
+            )
+            yield from ((index, hidden[owners == place]) for place, index in enumerate(indices))
 
     def subword_vectors(self, ids: np.ndarray) -> np.ndarray:
         distinct, inverse = np.unique(ids, return_inverse=True)
         vectors = self.pretrained.subword_vectors(distinct) * self._unseen_scale
-        _, wanted, trained = np.intersect1d(distinct, self._vocabulary, assume_unique=True, return_indices=True)
+        _, wanted, trained = np.intersect1d(
+            distinct, self._vocabulary, assume_unique=True, return_indices=True
+        )
         vectors[wanted] = self._trained_vectors[trained]
         return vectors[inverse.ravel()]
 
-    def _map(self, function: Callable[[Array, Packed, int], Array], sentences: Sequence[Tokens]) -> np.ndarray:
-        order, parts = [], []
+    def _batches(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Array, Packed]]:
         for indices, packed in fill_batches(sentences, 1024 if runtime.on_cpu() else 16384):
             table = jnp.asarray(self.subword_vectors(packed.ids))
             packed = packed._replace(ids=np.arange(packed.ids.size, dtype=np.int32).reshape(packed.ids.shape))
+            yield indices, table, jax.tree.map(jnp.asarray, packed)
+
+    def _per_sentence(
+        self, function: Callable[[Array, Packed, int], Array], sentences: Sequence[Tokens]
+    ) -> np.ndarray:
+        order, parts = [], []
+        for indices, table, packed in self._batches(sentences):
             # Every sentence has at least <s> and </s>, which bounds their number.
-            values = function(table, jax.tree.map(jnp.asarray, packed), packed.ids.size // 2)
+            values = function(table, packed, packed.ids.size // 2)
             order += indices
             parts.append(np.array(np.asarray(values)[: len(indices)]))
         return np.concatenate(parts)[np.argsort(order)]
+
+
+def frozen_network(pretrained: Pretrained, precision: str, depth: float = 1.0) -> Network:
+    """The pretrained encoder, cut off after a share of its layers."""
+    layers = max(1, round(depth * pretrained.config.num_hidden_layers))
+    config = RegressorConfig(dataclasses.replace(pretrained.config, num_hidden_layers=layers), 1, precision)
+    vocabulary = np.array([pretrained.config.pad_token_id])
+    weights = initial_weights(config, pretrained, vocabulary, np.random.default_rng(0))
+    return Network(config, pretrained, weights, vocabulary)

@@ -30,7 +30,7 @@ def shapes(module: nnx.Module) -> dict[str, tuple[int, ...]]:
 def binder(module: Module) -> Callable[[Weights], Module]:
     """A function that makes copies of the module holding the given weights."""
     names, structure = list(shapes(module)), jax.tree.structure(module)
-    return lambda weights: structure.unflatten([weights[name] for name in names])
+    return lambda weights: jax.tree.unflatten(structure, [weights[name] for name in names])
 
 
 def is_product_operand(name: str, tensor: Array) -> bool:
@@ -82,7 +82,9 @@ def _product_forward(precision: str, axes: str, x: Array, weight: Array) -> tupl
     return _einsum(f"ti,{axes}->to", x, weight), (x, weight)
 
 
-def _product_backward(precision: str, axes: str, saved: tuple[Array, Array], gradient: Array) -> tuple[Array, Array]:
+def _product_backward(
+    precision: str, axes: str, saved: tuple[Array, Array], gradient: Array
+) -> tuple[Array, Array]:
     x, weight = saved
     gradient = gradient.astype(precision)
     short, long = (x, gradient) if axes == "io" else (gradient, x)

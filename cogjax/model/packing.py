@@ -60,6 +60,16 @@ class _Shelf:
         return row
 
 
+def widen(packed: Packed, width: int) -> Packed:
+    extra = [(0, 0), (0, width - packed.ids.shape[1])]
+    return Packed(
+        *(
+            np.pad(array, extra, constant_values=fill)
+            for array, fill in zip(packed, (0, 0, 0, -1), strict=True)
+        )
+    )
+
+
 def pack_tightly(sentences: Sequence[Tokens], rows: int) -> Packed:
     """Pack into a fixed number of rows, as narrow as possible among a few widths (each is compiled)."""
     lengths = [len(sentence.ids) for sentence in sentences]
@@ -77,7 +87,10 @@ def pack(sentences: Sequence[Tokens], layout: Sequence[Sequence[int]], width: in
     """Lay the sentences out in rows. `layout` lists each row's indices into `sentences`."""
     shape = (len(layout), width)
     packed = Packed(
-        np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.full(shape, -1, np.int32)
+        np.zeros(shape, np.int32),
+        np.zeros(shape, np.int32),
+        np.zeros(shape, np.float32),
+        np.full(shape, -1, np.int32),
     )
     for row, members in enumerate(layout):
         start = 0

@@ -35,7 +35,12 @@ _NAMES = {
 
 def checkpoint_names(name: str) -> list[str]:
     """The checkpoint's tensors that make up one of the encoder's."""
-    return [m.expand(theirs) for ours, parts in _NAMES.items() if (m := re.fullmatch(ours, name)) for theirs in parts]
+    return [
+        m.expand(theirs)
+        for ours, parts in _NAMES.items()
+        if (m := re.fullmatch(ours, name))
+        for theirs in parts
+    ]
 
 
 def is_transposed(name: str) -> bool:
@@ -53,18 +58,23 @@ class Pretrained:
         for file in _FILES:
             if not (self.folder / file).is_file():
                 raise CogjaxError(
-                    f"The model {name} has no {file}. Load it and its tokenizer with transformers, write both "
+                    f"The model {name} has no {file}. Load it and its tokenizer with transformers, write "
+                    "both "
                     "to a folder with save_pretrained(), and pass that folder as --model."
                 )
         try:
             self.config = _read_config(self.folder / "config.json")
             self._file = safe_open(self.folder / "model.safetensors", framework="numpy")
         except (SafetensorError, ValueError) as error:
-            raise CogjaxError(f"The model in {self.folder} is damaged ({error}). Download it again.") from None
+            raise CogjaxError(
+                f"The model in {self.folder} is damaged ({error}). Download it again."
+            ) from None
         self._stored = {key.removeprefix("roberta."): key for key in self._file.keys()}  # noqa: SIM118
         self._check_tensors()
         if revision and revision != self.revision:
-            raise CogjaxError(f"The model in {name} has changed since the run was trained. Restore the original.")
+            raise CogjaxError(
+                f"The model in {name} has changed since the run was trained. Restore the original."
+            )
 
     @functools.cached_property
     def revision(self) -> str:
@@ -102,7 +112,9 @@ class Pretrained:
             if (shape := self._file.get_slice(self._stored[name]).get_shape()) != expected[name]:
                 problems.append(f"{name} has shape {shape}, but config.json implies {expected[name]}")
         if problems:
-            raise CogjaxError(f"The weights in {self.folder} do not fit the model: {'; '.join(problems[:5])}.")
+            raise CogjaxError(
+                f"The weights in {self.folder} do not fit the model: {'; '.join(problems[:5])}."
+            )
 
 
 def _read_config(path: Path) -> EncoderConfig:
@@ -123,7 +135,8 @@ def _download(name: str, revision: str | None) -> Path:
         paths = [huggingface_hub.hf_hub_download(name, file, revision=revision) for file in _FILES]
     except (OSError, ValueError, huggingface_hub.errors.EntryNotFoundError) as error:
         raise CogjaxError(
-            f"{name} is not a folder, and Hugging Face did not supply it: {str(error).strip().splitlines()[0]} "
+            f"{name} is not a folder, and Hugging Face did not supply it: "
+            f"{str(error).strip().splitlines()[0]} "
             f"Check the name and the connection, or pass a folder holding {', '.join(_FILES)} as --model."
         ) from None
     return Path(paths[0]).parent

@@ -40,7 +40,9 @@ def describe_devices() -> str:
 
 def _enable_compilation_cache() -> None:
     if not jax.config.jax_compilation_cache_dir:
-        jax.config.update("jax_compilation_cache_dir", str(platformdirs.user_cache_path("cogjax") / "compiled"))
+        jax.config.update(
+            "jax_compilation_cache_dir", str(platformdirs.user_cache_path("cogjax") / "compiled")
+        )
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 

@@ -39,7 +39,15 @@ class Tokenizer:
 
     def __call__(self, texts: Sequence[str]) -> list[np.ndarray]:
         """Each text's ids, between `<s>` and `</s>`."""
-        encodings = self._backend.encode_batch_fast(list(texts))
+        return self._checked_ids(self._backend.encode_batch_fast(list(texts)), texts)
+
+    def by_word(self, texts: Sequence[Sequence[str]]) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """Each list of words' ids, and for every id but the first and the last, the index of its word."""
+        encodings = self._backend.encode_batch(list(texts), is_pretokenized=True)
+        ids = self._checked_ids(encodings, [" ".join(words) for words in texts])
+        return ids, [np.array(encoding.word_ids[1:-1], int) for encoding in encodings]
+
+    def _checked_ids(self, encodings: list[tokenizers.Encoding], texts: Sequence[str]) -> list[np.ndarray]:
         for index, encoding in enumerate(encodings):
             if len(encoding) > self.max_subwords:
                 raise TooLongError(index, texts[index], len(encoding), self.max_subwords)

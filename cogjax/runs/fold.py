@@ -8,6 +8,7 @@ import numpy as np
 
 from cogjax.files.atomic import read_json, write_json
 from cogjax.files.tensors import read_tensors, write_tensors
+from cogjax_schemas.errors import CogjaxError
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,9 +20,21 @@ class FoldRecord:
     deviations: list[float]
     longest_subwords: int
     history: dict[str, Any]
+    word_measures: list[str] = dataclasses.field(default_factory=list)  # those it also learned per word
 
-    def save(self, folder: Path, weights: dict[str, Any], vocabulary: np.ndarray) -> None:
-        write_tensors(folder / "weights.safetensors", weights | {"vocabulary": vocabulary})
+    @staticmethod
+    def of(measures: list[str], labels: np.ndarray, subwords: int, fold: int) -> "FoldRecord":
+        """The record of a fold that is about to train on these labels."""
+        if empty := [name for name, column in zip(measures, labels.T, strict=True) if np.isnan(column).all()]:
+            raise CogjaxError(f"No training sentence of fold {fold} has a {empty[0]}. Remove that column.")
+        deviations = [deviation or 1.0 for deviation in np.nanstd(labels, 0).tolist()]
+        return FoldRecord(measures, np.nanmean(labels, 0).tolist(), deviations, subwords, {})
+
+    def standardized(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.means) / self.deviations
+
+    def save(self, folder: Path, tensors: dict[str, Any]) -> None:
+        write_tensors(folder / "weights.safetensors", tensors)
         write_json(folder / "fold.json", dataclasses.asdict(self))
 
     @staticmethod
@@ -29,7 +42,5 @@ class FoldRecord:
         return FoldRecord(**read_json(folder / "fold.json"))
 
 
-def load_weights(folder: Path) -> tuple[dict[str, Any], np.ndarray]:
-    """The weights, and the subword ids of the rows of their subword table."""
-    weights, _ = read_tensors(folder / "weights.safetensors")
-    return weights, weights.pop("vocabulary")
+def load_tensors(folder: Path) -> dict[str, np.ndarray]:
+    return read_tensors(folder / "weights.safetensors")[0]

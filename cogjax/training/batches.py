@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
+import jax
 import numpy as np
 
 from cogjax.model.packing import Tokens, pack_tightly
@@ -23,11 +24,15 @@ class Examples:
 class Batches:
     """Shuffled epochs over the examples. An epoch's last batch may be short."""
 
-    def __init__(self, examples: Examples, vocabulary: np.ndarray, recipe: Recipe, seed: Sequence[int]) -> None:
+    def __init__(
+        self, examples: Examples, vocabulary: np.ndarray, recipe: Recipe, seed: Sequence[int]
+    ) -> None:
         self._sentences = [s._replace(ids=np.searchsorted(vocabulary, s.ids)) for s in examples.sentences]
         self._targets = examples.targets
         self._recipe = recipe
         self._seed = seed
+        multiple = math.lcm(2, jax.device_count())  # devices share the rows
+        self._rows = multiple * math.ceil(recipe.batch_size / _SENTENCES_PER_ROW / multiple)
         self._epoch, self._order = -1, np.empty(0, int)
         self.total_steps = recipe.total_steps(len(self._sentences))
 
@@ -38,7 +43,7 @@ class Batches:
         targets = np.full((size, self._targets.shape[1]), np.nan, np.float32)
         targets[: len(indices)] = self._targets[indices]
         return Batch(
-            pack_tightly(sentences, rows=2 * math.ceil(size / _SENTENCES_PER_ROW / 2)),
+            pack_tightly(sentences, self._rows),
             targets,
             np.asarray(np.random.SeedSequence([*self._seed, 1, step]).generate_state(1)[0]),
             np.asarray(self._recipe.rate_at(step, self.total_steps), np.float32),

@@ -14,10 +14,12 @@ def assign_roles(groups: Sequence[str], folds: int, seed: int) -> np.ndarray:
     """Roles of shape (folds, sentences). Sentences of one group always share a role."""
     names, group_of = np.unique(np.array(groups, object), return_inverse=True)
     if folds < 2:
-        raise CogjaxError(f"Cross-validation needs at least 2 folds, and got {folds}. --only-fold trains just one.")
-    if len(names) < max(folds, 4 if folds == 2 else 3):
         raise CogjaxError(
-            f"{folds} folds need at least {max(folds, 4 if folds == 2 else 3)} different texts, so that each fold "
+            f"Cross-validation needs at least 2 folds, and got {folds}. --only-fold trains just one."
+        )
+    if len(names) < (needed := 4 if folds == 2 else folds):
+        raise CogjaxError(
+            f"{folds} folds need at least {needed} different texts, so that each fold "
             f"can train, validate and test on separate ones. The corpus has {len(names)}."
         )
     random = np.random.default_rng(seed)

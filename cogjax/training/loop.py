@@ -14,6 +14,7 @@ from cogjax.model.inference import Network
 from cogjax.model.layers import Weights
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import initial_weights
+from cogjax.training import hosts
 from cogjax.training.batches import Batches, Examples
 from cogjax.training.recipes import Recipe
 from cogjax.training.step import Batch, Step, summed_mse
@@ -40,7 +41,9 @@ class History:
 
     def record(self, step: int, loss: float, min_gain: float) -> None:
         if not math.isfinite(loss):
-            raise CogjaxError(f"Training diverged by step {step}. Start a new run with a lower --learning-rate.")
+            raise CogjaxError(
+                f"Training diverged by step {step}. Start a new run with a lower --learning-rate."
+            )
         self.steps.append(step)
         self.losses.append(loss)
         self.misses += 1
@@ -60,20 +63,27 @@ class Task:
 
 
 class FoldTrainer:
-    def __init__(self, task: Task, fold: int, training: Examples, validation: Examples, checkpoint: Path) -> None:
+    def __init__(
+        self, task: Task, fold: int, training: Examples, validation: Examples, checkpoint: Path
+    ) -> None:
         self.task, self.fold, self.validation, self.checkpoint = task, fold, validation, checkpoint
         self.batches = Batches(training, task.vocabulary, task.recipe, [task.seed, fold])
         self.history = History()
         random = np.random.default_rng([task.seed, fold])
-        self.state = task.step.initial_state(initial_weights(task.step.config, task.pretrained, task.vocabulary, random))
+        self.state = task.step.initial_state(
+            initial_weights(task.step.config, task.pretrained, task.vocabulary, random)
+        )
         self.best: Weights = {}
         if checkpoint.exists():
             self._resume()
+        hosts.check_agreement(fold, self.history.step)
         self._saved_at = self._counted_until = time.monotonic()
 
     @property
     def finished(self) -> bool:
-        return self.history.step >= self.batches.total_steps or self.history.misses >= self.task.recipe.patience
+        return (
+            self.history.step >= self.batches.total_steps or self.history.misses >= self.task.recipe.patience
+        )
 
     def next_round(self) -> list[Batch]:
         """The batches up to the next validation."""
@@ -84,16 +94,21 @@ class FoldTrainer:
         task = self.task
         network = Network(task.step.config, task.pretrained, self.state.weights, task.vocabulary)
         loss = float(summed_mse(network.predict(self.validation.sentences), self.validation.targets))
-        self.history.record(self._round_end(), loss, task.recipe.min_gain)
+        self.history.record(self._round_end(), hosts.writers_value(loss), task.recipe.min_gain)
         if not self.history.misses:
             self.best.clear()
             self.best = jax.tree.map(jnp.copy, self.state.weights)
         now = time.monotonic()
         self.history.seconds += now - self._counted_until
         self._counted_until = now
-        if now - self._saved_at >= CHECKPOINT_SECONDS and not self.finished:
+        if now - self._saved_at >= CHECKPOINT_SECONDS and not self.finished and hosts.is_writer():
             self._save()
             self._saved_at = time.monotonic()
+
+    def release(self) -> None:
+        """Free the weights now, and not only after the next fold has allocated its own."""
+        for array in jax.tree.leaves((self.state, self.best)):
+            array.delete()
 
     def _round_end(self) -> int:
         return min(self.history.step + self.task.recipe.validate_every, self.batches.total_steps)
@@ -108,5 +123,7 @@ class FoldTrainer:
         names = [jax.tree_util.keystr(path) for path, _ in paths]
         del paths, self.state  # make room for the stored state
         tensors, history = read_tensors(self.checkpoint)
-        self.state, self.best = structure.unflatten([jnp.array(tensors.pop(name)) for name in names])
+        self.state, self.best = jax.tree.unflatten(
+            structure, [jnp.array(tensors.pop(name)) for name in names]
+        )
         self.history = History(**history)

@@ -26,8 +26,8 @@ class Batch(NamedTuple):
 
     packed: Packed  # ids index the weights' own subword table
     targets: np.ndarray  # (sentences, outputs), standardized; NaN where missing
-    seed: np.ndarray
-    learning_rate: np.ndarray
+    seed: Any
+    learning_rate: Any
 
 
 @jax.jit

@@ -1,5 +1,9 @@
 """Column names and the values that tables may hold."""
 
+DEFAULT_RUN = "runs/default"
+DEMO_RUN = "runs/demo"
+DEFAULT_MODEL = "FacebookAI/xlm-roberta-base"
+
 MEASURES = ("fixation_count", "total_duration", "first_pass_duration", "regression_duration")
 
 LENGTH_FEATURES = ("sentence_length", "word_length")
@@ -9,6 +13,8 @@ FEATURES = LENGTH_FEATURES + FREQUENCY_FEATURES + STRUCTURAL_FEATURES
 
 SENTENCE_KEY = ("language", "text_id", "sentence_id")
 WORD_KEY = (*SENTENCE_KEY, "word_id")
+WORD_PATTERN = r"\S+"
+ROW = "_row_in_file"  # where a row stood in the user's file, for messages
 
 # First-pass and regression duration are either summed over a sentence's words (GECO), or measured
 # with the whole sentence as the region (MECO). Fixation count and total duration are the same in both.

@@ -1,12 +1,14 @@
 """Pandera contracts for the tables that cross module boundaries."""
 
+from typing import Any
+
 import pandera.polars as pa
 import polars as pl
 
 from cogjax_schemas import names
 
 
-def _amount(nullable: bool = True) -> object:
+def _amount(nullable: bool = True) -> Any:
     # NaN and infinity both fail this range, whereas infinity would pass a lower bound alone.
     return pa.Field(in_range={"min_value": 0, "max_value": 1e9}, nullable=nullable)
 
@@ -31,10 +33,18 @@ class Measures(Table):
     regression_duration: float | None = _amount()
 
 
+class ReportedValues(Measures):
+    """The numbers in a user's report, before they are summed or averaged."""
+
+    go_past_duration: float | None = _amount()
+    selective_go_past_duration: float | None = _amount()
+
+
 class Sentences(Measures, SentenceKey):
     """Means over readers."""
 
     text: str = pa.Field(str_contains=r"\S")
+    text_order: float | None = pa.Field(in_range={"min_value": 1, "max_value": 1e9}, nullable=True)
 
     class Config:
         unique = list(names.SENTENCE_KEY)
@@ -96,6 +106,7 @@ class Series(Finite):
     measure: str = pa.Field(isin=names.MEASURES)
     condition: str = pa.Field(isin=names.CONDITIONS)
     fold: int = pa.Field(ge=0)
+    comparable: bool  # false where the model and the corpus define the measure differently
 
 
 class Predictions(Series):
@@ -116,10 +127,44 @@ class Scores(Series):
     scaling: str = pa.Field(isin=names.SCALINGS)
     metric: str = pa.Field(isin=names.METRICS)
     value: float = pa.Field(nullable=True)
-    comparable: bool
 
     class Config:
         unique = ["model", "corpus", "language", "measure", "condition", "scaling", "fold", "metric"]
+
+
+class Intervals(Finite):
+    """Means over folds with 95% intervals, and the paired gain over the length baseline."""
+
+    model: str
+    corpus: str
+    language: str
+    measure: str = pa.Field(isin=names.MEASURES)
+    scaling: str = pa.Field(isin=names.SCALINGS)
+    metric: str = pa.Field(isin=names.METRICS)
+    value: float = pa.Field(nullable=True)
+    low: float = pa.Field(nullable=True)
+    high: float = pa.Field(nullable=True)
+    gain: float = pa.Field(nullable=True)
+    gain_low: float = pa.Field(nullable=True)
+    gain_high: float = pa.Field(nullable=True)
+
+
+class Ceilings(Finite):
+    corpus: str
+    language: str
+    measure: str = pa.Field(isin=names.MEASURES)
+    readers: int = pa.Field(ge=2)
+    ceiling: float = pa.Field(in_range={"min_value": 0, "max_value": 1})
+
+
+class Correlations(Finite):
+    corpus: str
+    language: str
+    measure: str = pa.Field(isin=names.MEASURES)
+    values: str = pa.Field(isin=("true", "predicted"))
+    feature: str = pa.Field(isin=names.FEATURES)
+    spearman: float = pa.Field(in_range={"min_value": -1, "max_value": 1}, nullable=True)
+    sentences: int = pa.Field(ge=1)
 
 
 class Probes(Finite):

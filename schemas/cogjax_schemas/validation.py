@@ -5,11 +5,12 @@ import pandera.polars as pa
 import polars as pl
 
 from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.names import ROW
 
-ROW = "source_row"  # optional column: where a row stood in the user's file
 _EXPECTATIONS = {
     "not_nullable": "a value",
     "in_range(0, 1)": "a number from 0 to 1",
+    "in_range(1,": "a number of at least 1",
     "in_range": "a finite number of at least 0",
     "str_matches": "an ISO 639 code such as en",
     "str_contains": "some text",
@@ -17,11 +18,21 @@ _EXPECTATIONS = {
 }
 
 
-def validate(contract: type[pa.DataFrameModel], table: pl.DataFrame | pl.LazyFrame, source: str) -> pl.DataFrame:
-    """The table with the contract's types, or a CogjaxError that names `source`, the row and the column."""
+def validate(
+    contract: type[pa.DataFrameModel],
+    table: pl.DataFrame | pl.LazyFrame,
+    source: str,
+    names: dict[str, str] | None = None,
+) -> pl.DataFrame:
+    """The table with the contract's types, or a CogjaxError that names `source`, the row and the column.
+
+    `names` are the user's own names for the columns.
+    """
     table = table.lazy().collect()  # Pandera checks only the types of a LazyFrame
     schema = contract.to_schema()
-    missing = [name for name, column in schema.columns.items() if column.required and name not in table.columns]
+    missing = [
+        name for name, column in schema.columns.items() if column.required and name not in table.columns
+    ]
     if missing:
         found = ", ".join(name for name in table.columns if name != ROW)
         raise CogjaxError(f"{source} has no column {', '.join(missing)}. Its columns are: {found}.")
@@ -35,9 +46,12 @@ def validate(contract: type[pa.DataFrameModel], table: pl.DataFrame | pl.LazyFra
     except pandera.errors.SchemaErrors as errors:
         case = errors.failure_cases.sort("index", nulls_last=True).row(0, named=True)
         place = "" if case["index"] is None else f", row {rows[case['index']]}"
-        rule = next((text for name, text in _EXPECTATIONS.items() if case["check"].startswith(name)), case["check"])
+        rule = next(
+            (text for name, text in _EXPECTATIONS.items() if case["check"].startswith(name)), case["check"]
+        )
         value = "nothing" if case["failure_case"] is None else repr(case["failure_case"])
-        raise CogjaxError(f"{source}{place}, column {case['column']}: expected {rule}, found {value}.") from None
+        column = (names or {}).get(case["column"], case["column"])
+        raise CogjaxError(f"{source}{place}, column {column}: expected {rule}, found {value}.") from None
 
 
 def refuse_repeats(table: pl.DataFrame, key: list[str], source: str) -> None:

@@ -1,0 +1,3 @@
+from cogjax_cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""The commands that need no run."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import cogjax
+from cogjax_cli.options import Columns, Language, OptionalOut, Out, Overwrite, Split, column_map
+
+
+def fetch() -> None:
+    """Download GECO, MECO and PUD now, for use offline."""
+    print(f"All data files are in {cogjax.fetch_all()}")
+
+
+def export(
+    corpus: Annotated[str, Argument(help="geco or meco.")], out: Out, overwrite: Overwrite = False
+) -> None:
+    """Write a public corpus as a table of sentence means."""
+    cogjax.export_corpus(corpus, out, overwrite=overwrite)
+
+
+def import_(
+    file: Annotated[Path, Argument(help="A Data Viewer or popEye report, the GECO workbook, or any table.")],
+    out: Out,
+    lang: Language = None,
+    column: Columns = None,
+    definition: Annotated[
+        str | None,
+        Option(help="How a sentence table defines first pass and regression: word_sum or sentence_region."),
+    ] = None,
+    texts: Annotated[
+        Path | None, Option(help="Full texts, one per line, for a popEye sentence report.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Turn an eye-tracking report into a table to train on."""
+    columns = column_map(column)
+    cogjax.import_corpus(
+        file, out, lang, columns=columns, definition=definition, texts=texts, overwrite=overwrite
+    )
+
+
+def features(
+    file: Annotated[
+        Path, Argument(help="A .conllu file, one sentence per line, or a table with a text column.")
+    ],
+    out: OptionalOut = None,
+    lang: Language = None,
+    udpipe_model: Annotated[
+        Path | None,
+        Option(help="Parse with this UDPipe 1 model. The published ones are for non-commercial use."),
+    ] = None,
+    column: Columns = None,
+    split: Split = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Compute the nine complexity features of each sentence."""
+    from cogjax.files.writing import check_output, write_table
+
+    check_output(out, overwrite)
+    table = cogjax.extract_features(
+        file, lang, udpipe_model=udpipe_model, columns=column_map(column), split=split
+    )
+    write_table(out, table)
+
+
+def doctor() -> None:
+    """Show the devices, versions, data and caches."""
+    for name, fact in cogjax.doctor().items():
+        print(f"{name}: {fact}")

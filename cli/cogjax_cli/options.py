@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from cogjax_schemas.errors import CogjaxError
+
+RunFolder = Annotated[Path, Option("--run", metavar="DIR", help="The run folder.")]
+Language = Annotated[str | None, Option("--lang", metavar="CODE", help="ISO 639 code, if the file has none.")]
+Out = Annotated[Path, Option(metavar="FILE", help="A .csv, .tsv or .parquet file.")]
+OptionalOut = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A .csv, .tsv or .parquet file. Default: CSV on standard output."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is there.")]
+Columns = Annotated[
+    list[str] | None, Option("--column", metavar="OURS=THEIRS", help="Name one of your columns. Repeatable.")
+]
+Split = Annotated[bool, Option("--split", help="Split each line or cell into sentences.")]
+ModelName = Annotated[
+    str, Option(metavar="NAME|DIR", help="An XLM-R checkpoint on Hugging Face, or its folder.")
+]
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    mapped: dict[str, str] = {}
+    for pair in pairs or []:
+        ours, _, theirs = map(str.strip, pair.partition("="))
+        if not theirs or ours in mapped:
+            raise CogjaxError(
+                f"--column takes each of our names once, as in text=Stimulus, and got {pair!r}."
+            )
+        mapped[ours] = theirs
+    return mapped

@@ -1,0 +1,1 @@
+"""A user's eye-tracking report to a corpus."""

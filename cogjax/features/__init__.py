@@ -1,0 +1,1 @@
+"""Sentences and their trees to the nine complexity features."""

@@ -1,0 +1,64 @@
+"""Writing tables, in the format that the extension names."""
+
+import itertools
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from cogjax.files.atomic import atomic_path
+from cogjax_schemas.errors import CogjaxError
+
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+_FORMULA = r"('*[=+\-@\t\r])"
+ESCAPED_FORMULA = f"^'{_FORMULA}"
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def check_output(path: Path | None, overwrite: bool) -> None:
+    """Call this before the work, so that a bad name costs no time."""
+    if path is None:
+        return
+    if path.suffix.lower() not in (*_SEPARATORS, ".parquet"):
+        raise CogjaxError(f"Cannot tell a format from the name {path}. End it in .csv, .tsv or .parquet.")
+    if path.exists() and not overwrite:
+        raise CogjaxError(f"{path} exists. Choose another name, or pass --overwrite.")
+
+
+def write_table(path: Path | None, table: pl.DataFrame) -> None:
+    write_chunks(path, [table])
+
+
+def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame]) -> None:
+    """Write one table from its parts, holding one part at a time. No path means CSV on standard output."""
+    if path is None:
+        _write_text(sys.stdout, chunks, ",")
+        return
+    with atomic_path(path) as partial:
+        if separator := _SEPARATORS.get(path.suffix.lower()):
+            with partial.open("w", encoding="utf-8", newline="") as file:
+                _write_text(file, chunks, separator)
+            return
+        with tempfile.TemporaryDirectory(prefix=".parts", dir=path.parent) as folder:
+            parts = []
+            for number, chunk in enumerate(chunks):
+                parts.append(Path(folder) / str(number))
+                chunk.write_parquet(parts[-1])
+            pl.scan_parquet(parts, glob=False).sink_parquet(partial)
+
+
+def _write_text(file: IO[str], chunks: Iterable[pl.DataFrame], separator: str) -> None:
+    for chunk, first in zip(chunks, itertools.chain([True], itertools.repeat(False)), strict=False):
+        if nested := [name for name, dtype in chunk.schema.items() if dtype.is_nested()]:
+            raise CogjaxError(f"The column {nested[0]} holds lists or records. Write to a .parquet file.")
+        chunk = chunk.cast({pl.Categorical: pl.String}).with_columns(_as_text(pl.col(pl.String)))
+        chunk.columns = pl.select(_as_text(pl.lit(pl.Series(chunk.columns)))).to_series().to_list()
+        file.write(chunk.write_csv(separator=separator, include_header=first))
+
+
+def _as_text(cells: pl.Expr) -> pl.Expr:
+    is_number = cells.str.contains(r"^[+-]\d*[.,]?\d+(?:[eE][+-]?\d+)?$")
+    return pl.when(is_number).then(cells).otherwise(cells.str.replace(f"^{_FORMULA}", "'$1"))

@@ -1,0 +1,1 @@
+"""Using a trained run: its folds as functions of text, calibration, and `predict`."""
