@@ -4,6 +4,7 @@ import itertools
 import shutil
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,8 +49,9 @@ class Stimuli:
         if not isinstance(source, str | Path):
             self.name, self._source = "The input", _as_frame(source)
         elif str(source) == "-":
-            self._spool = tempfile.TemporaryDirectory()
-            self.name, self._source = "Standard input", Path(self._spool.name) / "standard input"
+            spool = tempfile.mkdtemp()
+            weakref.finalize(self, shutil.rmtree, spool)
+            self.name, self._source = "Standard input", Path(spool) / "standard input"
             with self._source.open("wb") as file:
                 shutil.copyfileobj(sys.stdin.buffer, file)
         else:

@@ -42,6 +42,6 @@ def _calibrated(rows: pl.LazyFrame, corpus: Corpus) -> pl.LazyFrame:
     texts = corpus.sentences.select("language", "text_id").unique(maintain_order=True)
     texts = texts.with_columns(round=pl.int_range(pl.len()).over("language") % _CALIBRATION_ROUNDS)
     rows = rows.join(texts.lazy(), ["language", "text_id"])
-    factors = rows.group_by(*SERIES, fitted_on="round").agg(SPEED_FACTOR).filter(pl.col("factor").is_finite())
+    factors = rows.group_by(*SERIES, fitted_on="round").agg(SPEED_FACTOR)
     others = rows.join(factors, SERIES).filter(pl.col("round") != pl.col("fitted_on"))
     return others.with_columns(value=pl.col("predicted") * pl.col("factor"), repeat="fitted_on")

@@ -44,10 +44,10 @@ def calibrate(
         )
         factors: Factors = {}
         for language, measure, factor, count in table.iter_rows():
-            if count < _FEWEST_SENTENCES or not 0 <= factor < float("inf"):
+            if count < _FEWEST_SENTENCES:
                 raise CogjaxError(
-                    f"Calibrating {measure} for {language} needs at least {_FEWEST_SENTENCES} sentences with "
-                    f"predictions above 0. {data.name} has {count} sentences."
+                    f"Calibrating {measure} for {language} needs at least {_FEWEST_SENTENCES} sentences, "
+                    f"and {data.name} has {count}."
                 )
             factors.setdefault(language, {})[measure] = factor
         store_factors(stage.run, factors)

@@ -45,7 +45,7 @@ def _geco_profiles() -> pl.DataFrame:
     return pl.concat(
         geco.read_table(part)
         .select("text_id", "sentence_id", language=pl.lit("en"))
-        .hstack(geco.read_table(f"{part}_profile").select(PROFILING_UD_NAMES).rename(PROFILING_UD_NAMES))
+        .hstack(geco.read_table(f"{part}_profile").select(*PROFILING_UD_NAMES).rename(PROFILING_UD_NAMES))
         for part in ("train", "test")
     )
 

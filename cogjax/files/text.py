@@ -21,7 +21,8 @@ def read_lines(path: Path) -> Iterator[str]:
     with path.open("rb") as raw:
         sample = raw.read(_SAMPLE_BYTES)
         if raw.read(1):
-            sample = sample[: sample.rfind(b"\n")]  # not in the middle of a character
+            end = sample.rfind(b"\n")
+            sample = sample[: end + end % 2]  # between two characters, in UTF-8 and UTF-16 alike
         raw.seek(0)
         blocks = iter(functools.partial(raw.read, _SAMPLE_BYTES), b"")
         limits.check_rows(path, sum(block.count(b"\n") for block in blocks) - 1)

@@ -7,7 +7,8 @@ from cogjax.runs.folder import Run
 
 Factors = dict[str, dict[str, float]]
 # A few texts fix one number well. A slope and an intercept would fit their noise too.
-SPEED_FACTOR = (pl.col("truth").sum() / pl.col("predicted").sum()).alias("factor")
+_truth, _predicted = pl.col("truth").sum(), pl.col("predicted").sum()
+SPEED_FACTOR = pl.when(_predicted > 0).then(_truth / _predicted).otherwise(1).alias("factor")
 
 
 def stored_factors(run: Run) -> Factors:

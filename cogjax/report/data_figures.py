@@ -18,7 +18,7 @@ def _shared_language(results: Results) -> dict[str, str]:
 
 
 def true_and_predicted(results: Results) -> Figure:
-    languages = ["et", "tr", "en", "ko"] if results.target.name == "meco" else results.languages[:4]
+    languages = ["et", "tr", "en", "ko"] if results.has_paper else results.languages[:4]
     figure, grid = panels(2, len(languages), 1.8, sharey="row")
     measure = label(results.lead) + " (s)" * ("duration" in results.lead)
     unit = 1000 if "duration" in results.lead else 1
@@ -31,7 +31,7 @@ def true_and_predicted(results: Results) -> Figure:
         ]:
             values = rows[column].to_numpy() / unit
             above.hist(values, edges, color=colour, alpha=0.6, label=name)
-            below.scatter(word_counts(rows), values, 5, colour, marker, alpha=0.6, linewidths=0)
+            below.scatter(word_counts(rows), values, 5, colour, marker=marker, alpha=0.6, linewidths=0)
         above.set(title=label(language), xlabel=measure)
         below.set_xlabel("Words")
     grid[0, 0].set_ylabel("Sentences")

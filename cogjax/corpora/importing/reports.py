@@ -20,6 +20,7 @@ from cogjax_schemas.names import (
     ROW,
     SENTENCE_KEY,
     WORD_KEY,
+    WORD_PATTERN,
 )
 
 _READING = ("reader", *SENTENCE_KEY)
@@ -42,10 +43,7 @@ def read_report(
         fill_gaps(versions)
         _check_gaps(rows, versions, path)
         found = [sentences.from_words(version, numbered) for version in versions]
-    elif (
-        "word_count" in rows.columns
-        and (rows["text"].str.count_matches(r"\S+") < rows["word_count"] / 2).any()
-    ):
+    elif "word_count" in rows.columns and _has_only_openings(rows):
         fill_gaps(versions)
         found = _full_sentences(rows, versions, texts, path)
     else:
@@ -74,7 +72,7 @@ def read_report(
     readings = word_sums(rows, _READING)
     facts = [name for name in ("text", *formats.SENTENCE_FACTS) if name in rows.columns]
     outline = rows.group_by(SENTENCE_KEY, maintain_order=True).agg(pl.col(facts).first())
-    outline = outline.sort(pl.int_range(pl.len()).min().over("language", "text_id"), "sentence_id")
+    outline = outline.with_row_index().sort(pl.col("index").min().over("language", "text_id"), "sentence_id").drop("index")
     means = outline.join(reader_means(readings, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left")
     parts = {"readings": readings} if by_reader else {}
     if by_word:
@@ -116,6 +114,11 @@ def _check_gaps(rows: pl.DataFrame, versions: list[Version], path: Path) -> None
             f"In {path}, most trials lack rows for some words, which may have been skipped or removed. "
             "Export a row for every word, with 0 or an empty cell where it was skipped."
         )
+
+
+def _has_only_openings(rows: pl.DataFrame) -> bool:
+    share = rows["text"].str.count_matches(WORD_PATTERN) / rows["word_count"]
+    return (share < 0.5).any() or 2 * (share < 0.8).sum() >= len(share)
 
 
 def _full_sentences(

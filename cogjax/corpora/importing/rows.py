@@ -40,9 +40,10 @@ def read_rows(
     rows = parse_numbers(rows, [name for name in names if name not in _LABELS], str(path), names)
     rows = validate(ReportedValues, rows, str(path), names)
     labels = [name for name in _LABELS if name in names]
-    whole = [name for name in labels if rows[name].dtype.is_float() and (rows[name] % 1 == 0).all()]
-    rows = rows.cast(dict.fromkeys(whole, pl.Int64))  # R stores the number 3 as 3.0
     rows = rows.with_columns(pl.col(labels).cast(pl.String).str.strip_chars().replace("", None))
+    # R and pandas may store the id 3 as 3.0.
+    whole = [name for name in labels if name not in ("word", "text") and rows[name].str.contains(r"^\d+\.0$").all()]
+    rows = rows.with_columns(pl.col(whole).str.strip_suffix(".0"))
     for name in set(labels) - {"word", "definition"}:
         if (blank := rows.filter(pl.col(name).is_null())).height:
             raise CogjaxError(f"{path}, row {blank[ROW][0]}, column {names[name]} is empty. Fill it in.")

@@ -1,0 +1,122 @@
+"""Scrambling, probing, the report and the command line."""
+
+import dataclasses
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cogjax
+from cogjax.corpora import sample
+from cogjax.experiments.scrambling import shuffled
+from cogjax.model.inference import Network
+
+
+@given(
+    st.lists(st.sampled_from(["a", "bb,", "Ccc", "כן", "हिंदी"]), min_size=1), st.sampled_from(["", ".", '?"'])
+)
+def test_scrambling_keeps_the_words_and_if_asked_the_edges(words, end):
+    text, random = " ".join([*words, "last" + end]), np.random.default_rng(0)
+    assert sorted(shuffled(text, random, False).split()) == sorted(text.split())
+    inner = shuffled(text, random, True)
+    assert inner.startswith(words[0] + " ") and inner.endswith(end)
+    assert sorted(inner.removesuffix(end).split()) == sorted([*words, "last"])
+
+
+def test_the_change_in_r2_splits_into_its_parts(run):
+    changes = cogjax.scramble(run, shuffles=2)
+    assert set(changes["condition"]) == {"scrambled", "scrambled_inner", "permuted"}
+    np.testing.assert_allclose(
+        changes["shifted_mean"] + changes["lost_variance"], changes["r2"] - changes["r2_normal"]
+    )
+    assert changes.filter(condition="permuted")["shifted_mean"].abs().max() < 1e-5
+    assert cogjax.scramble(run, shuffles=2).equals(changes)
+
+
+def test_without_a_run_the_pretrained_encoder_is_probed_once(tiny, write, tmp_path, capsys, monkeypatch):
+    treebank = write("mine.conllu", "".join(sample.conllu_lines(("es",))))
+    probes = cogjax.probe(tmp_path / "run", f"es={treebank}", tiny)
+    assert "only the pretrained one" in capsys.readouterr().err
+    means = dict(probes.filter(feature="sentence_length").group_by("method").agg(pl.col("r2").mean()).rows())
+    assert means["length_only"] == 1 and means["length_removed"] is None
+    assert means["shuffled"] < 0.05 < 0.5 < means["ridge"]
+    monkeypatch.delattr(Network, "embed")
+    assert cogjax.probe(tmp_path / "run", f"es={treebank}", tiny).equals(probes)
+
+
+def test_the_report_marks_what_is_missing_and_keeps_text_as_text(run, translations):
+    hostile = translations.sentences.with_columns(text="=<script>alert(1)</script> $x^$ " + pl.col("text"))
+    cogjax.evaluate(run, dataclasses.replace(translations, sentences=hostile, words=None))
+    page = cogjax.write_report(run).read_text()
+    assert "<script>" not in page and "&lt;script&gt;" in page
+    assert all(f"cogjax {command} --run" in page for command in ("baselines", "probe", "scramble"))
+    assert ",'=<script>" in (run / "tables/first_sentences.csv").read_text()
+
+
+def test_the_demo_fills_the_whole_report(cli, tiny, tmp_path):
+    assert cli("demo", "--model", tiny, "--run", tmp_path)[0] == 0
+    page = (tmp_path / "report.html").read_text()
+    assert (
+        "Simulated data" in page and "Not run" not in page and "<link" not in page and 'src="http' not in page
+    )
+    for number in range(1, 11):
+        assert {path.suffix for path in tmp_path.glob(f"figures/figure_{number}.*")} == {".png", ".pdf"}
+    assert len(list(tmp_path.glob("tables/table_*.csv"))) == 3
+
+
+def test_from_a_report_to_predictions_at_the_command_line(cli, tiny, english, tmp_path, write, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    english.words.rename({"total_duration": "Dwell"}).drop("language").write_csv("words.csv")
+    assert (
+        cli(
+            "data",
+            "import",
+            "words.csv",
+            "--out",
+            "mine.tsv",
+            "--lang",
+            "en",
+            "--column",
+            "total_duration=Dwell",
+        )[0]
+        == 0
+    )
+    code, output = cli("train", "--corpus", "mine.tsv", "--model", tiny, "--recipe", "transfer", "--folds", 3)
+    assert (
+        code == 0 and "Length baseline" in output and "native scaling" in output and "paper scaling" in output
+    )
+    assert "SVR, length" in cli("baselines")[1]
+    assert "Scrambled" in cli("scramble", "--shuffles", 1)[1]
+    assert "total_duration" in cli("calibrate", "mine.tsv")[1]
+    assert cli("predict", write("new.txt", "The cook slept.\n"), "--out", "new.parquet")[0] == 0
+    assert pl.read_parquet("new.parquet")["predicted_total_duration"][0] > 0
+    assert "Devices: " in cli("doctor")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("evaluate", "There is no run"),
+        ("report", "There is no run"),
+        ("train --recipe best", "Unknown recipe"),
+        ("train --corpus nothing.csv", "no file"),
+        ("train --only-fold 5", "0 to 4"),
+        ("train --learning-rate nan", "above 0"),
+        ("probe --langs sv", "sv=FILE"),
+        ("features a.txt --lang en --out a.docx", "End it in .csv"),
+        ("data export zuco --out a.csv", "Unknown corpus"),
+    ],
+)
+def test_mistakes_end_with_a_message_and_leave_nothing_behind(cli, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    assert message in cli(*arguments.split())[0]
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, cogjax_cli.main; print({'jax', 'polars', 'numpy', 'pandera'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
