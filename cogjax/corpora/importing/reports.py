@@ -72,7 +72,11 @@ def read_report(
     readings = word_sums(rows, _READING)
     facts = [name for name in ("text", *formats.SENTENCE_FACTS) if name in rows.columns]
     outline = rows.group_by(SENTENCE_KEY, maintain_order=True).agg(pl.col(facts).first())
-    outline = outline.with_row_index().sort(pl.col("index").min().over("language", "text_id"), "sentence_id").drop("index")
+    outline = (
+        outline.with_row_index()
+        .sort(pl.col("index").min().over("language", "text_id"), "sentence_id")
+        .drop("index")
+    )
     means = outline.join(reader_means(readings, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left")
     parts = {"readings": readings} if by_reader else {}
     if by_word:
@@ -130,15 +134,13 @@ def _full_sentences(
         ]
     else:
         passages = list(meco.passages().values())
-    key = ("language", "sentence_id", "text")
-    counts = {row[:3]: row[3] for row in rows.group_by(key).agg(pl.col("word_count").median()).iter_rows()}
+    medians = rows.group_by("version", "sentence_id").agg(pl.col("word_count").median())
+    counts = {row[:2]: row[2] for row in medians.iter_rows()}
     found = [
         sentences.from_openings(
-            version,
-            [counts[version.language, slot[0], text] or 0 for slot, text in version.content.items()],
-            passages,
+            version, [counts.get((index, slot[0])) or 0 for slot in version.content], passages
         )
-        for version in versions
+        for index, version in enumerate(versions)
     ]
     if not any(found):
         raise CogjaxError(

@@ -42,7 +42,9 @@ def read_rows(
     labels = [name for name in _LABELS if name in names]
     rows = rows.with_columns(pl.col(labels).cast(pl.String).str.strip_chars().replace("", None))
     # R and pandas may store the id 3 as 3.0.
-    whole = [name for name in labels if name not in ("word", "text") and rows[name].str.contains(r"^\d+\.0$").all()]
+    whole = [
+        name for name in labels if name not in ("word", "text") and rows[name].str.contains(r"^\d+\.0$").all()
+    ]
     rows = rows.with_columns(pl.col(whole).str.strip_suffix(".0"))
     for name in set(labels) - {"word", "definition"}:
         if (blank := rows.filter(pl.col(name).is_null())).height:

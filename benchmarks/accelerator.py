@@ -1,0 +1,79 @@
+"""The accelerator's training path beside PyTorch. Needs no download and no Polars.
+
+The weights are random, in XLM-R's shape. The sentences are simulated, with GECO's distribution of lengths.
+"""
+
+import argparse
+import json
+import os
+import sys
+import time
+
+import numpy as np
+from workers import Worker
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # leave the peer some memory
+
+import jax
+
+from cogjax.model import runtime
+from cogjax.model.encoder import EncoderConfig
+from cogjax.model.layers import shapes
+from cogjax.model.packing import padded_mean
+from cogjax.model.regressor import Regressor, RegressorConfig
+from cogjax.training.batches import Batches, Examples
+from cogjax.training.recipes import Recipe
+from cogjax.training.rounds import AllAtOnce
+from cogjax.training.step import Step
+
+GECO_SUBWORDS, GECO_TRAINING_SENTENCES = 4817, 2910
+
+
+def time_cogjax(subwords: list[np.ndarray], layers: int, folds: int, steps: int) -> dict[str, float]:
+    random, recipe = np.random.default_rng(0), Recipe()
+    config = RegressorConfig(EncoderConfig(num_hidden_layers=layers), 4, runtime.resolve_precision())
+    step = Step(config, recipe.weight_decay, recipe.clip_norm)
+    sizes = shapes(Regressor(config)) | {"subword_table": (GECO_SUBWORDS, 768)}
+    weights = {name: 0.02 * random.standard_normal(shape, np.float32) for name, shape in sizes.items()}
+    states = [step.initial_state(jax.tree.map(jax.numpy.array, weights)) for _ in range(folds)]
+    examples = Examples([padded_mean(ids, 1) for ids in subwords], random.normal(size=(len(subwords), 4)))
+    batches = [Batches(examples, np.arange(GECO_SUBWORDS), recipe, [fold]) for fold in range(folds)]
+    runner, seconds = AllAtOnce(step, steps), []
+    for first in range(0, 4 * steps, steps):
+        start = time.perf_counter()
+        states = runner(states, [[fold.at(first + n) for n in range(steps)] for fold in batches], int)
+        seconds.append(time.perf_counter() - start)
+    return {
+        "step_s": np.median(seconds[1:]) / steps / folds,
+        "compile_s": seconds[0] - np.median(seconds[1:]),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--torch-python", default=sys.executable, help="a Python with torch and transformers")
+    parser.add_argument("--peers", default="C,C-compiled")
+    for name, default in {"layers": 12, "folds": 5, "steps": 40}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    options = parser.parse_args()
+    random = np.random.default_rng(0)
+    lengths = np.minimum(7 + random.gamma(2.0, 7.07, GECO_TRAINING_SENTENCES).round(), 80).astype(int)
+    subwords = [random.integers(4, GECO_SUBWORDS, length) for length in lengths]
+    ours = time_cogjax(subwords, options.layers, options.folds, options.steps)
+    results = {"device": runtime.describe_devices(), "cogjax": ours}
+    by_length = sorted((ids.tolist() for ids in subwords[: 32 * options.steps]), key=len)
+    grouped = [by_length[start : start + 32] for start in range(0, len(by_length), 32)]
+    for name in options.peers.split(","):
+        with Worker(options.torch_python, "peers.py", "step", name, options.layers) as peer:
+            first, *later = (peer.time(grouped) for _ in range(4))
+        step_s = np.median(later) / options.steps
+        results[name] = {
+            "step_s": step_s,
+            "warm_up_s": first - np.median(later),
+            "ratio": step_s / ours["step_s"],
+        }
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()
