@@ -21,7 +21,7 @@ def score(per_text: pl.DataFrame) -> pl.DataFrame:
     key = [*SERIES, "scaling"]
     sums = per_text.group_by(*key, "repeat", maintain_order=True).agg(pl.col(*SUMS).sum())
     values = sums.select(key).with_columns(**metrics(sums.select(*SUMS).to_numpy().T)).fill_nan(None)
-    means = values.group_by(key, maintain_order=True).agg(pl.col(METRICS).mean().round(6))
+    means = values.group_by(key, maintain_order=True).agg(pl.col(METRICS).mean().round(6).replace(-0.0, 0.0))
     scores = means.unpivot(METRICS, index=key, variable_name="metric").select(*_ORDER, "value", "comparable")
     return validate(Scores, scores.sort(_ORDER), "The scores")
 

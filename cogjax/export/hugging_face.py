@@ -48,7 +48,9 @@ def export_model(out: str | Path, run: str | Path = DEFAULT_RUN, fold: int | Non
     tensors = {SUBWORD_TABLE: network.subword_vectors(np.arange(pretrained.config.vocab_size))}
     for name in shapes(Encoder(network.config.encoder, "float32")):
         tensor = (
-            stored[f"encoder.{name}"] if isinstance(predictor, FineTuned) else pretrained.encoder_tensor(name)
+            stored[f"encoder.{name}"].astype("float32")
+            if isinstance(predictor, FineTuned)
+            else pretrained.encoder_tensor(name)
         )
         parts = checkpoint_names(name)
         tensors |= dict(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,20 @@ from cogjax_schemas.errors import CogjaxError
 @contextlib.contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yields a name to write to, and moves the result to `path` if the block succeeds."""
-    # A fixed name, so that what a killed process leaves is replaced and does not pile up.
-    partial = path.with_name(f".{path.name}.partial")
+    # Some writers make temporary files of their own. In a folder with a fixed name, whatever a killed
+    # process left is cleared away by the next one.
+    scratch = path.with_name(f".{path.name}.partial")
+    partial = scratch / path.name
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
+            partial.chmod(scratch.stat().st_mode & 0o666)  # safetensors would let only its owner read
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise CogjaxError(
             f"Could not write {path}: {error.strerror or error}. Fix that and run the same command again."

@@ -2,7 +2,6 @@
 
 import itertools
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
@@ -42,12 +41,11 @@ def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame]) -> None:
             with partial.open("w", encoding="utf-8", newline="") as file:
                 _write_text(file, chunks, separator)
             return
-        with tempfile.TemporaryDirectory(prefix=".parts", dir=path.parent) as folder:
-            parts = []
-            for number, chunk in enumerate(chunks):
-                parts.append(Path(folder) / str(number))
-                chunk.write_parquet(parts[-1])
-            pl.scan_parquet(parts, glob=False).sink_parquet(partial)
+        parts = []
+        for number, chunk in enumerate(chunks):
+            parts.append(partial.with_name(f"part-{number}"))
+            chunk.write_parquet(parts[-1])
+        pl.scan_parquet(parts, glob=False).sink_parquet(partial)
 
 
 def _write_text(file: IO[str], chunks: Iterable[pl.DataFrame], separator: str) -> None:

@@ -10,7 +10,7 @@ from jaxtyping import Array
 
 from cogjax.model import runtime
 from cogjax.model.dropout import Noise
-from cogjax.model.layers import Weights, is_product_operand
+from cogjax.model.layers import Weights, as_multiplied
 from cogjax.model.packing import Packed, Tokens, fill_batches
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import RegressorConfig, initial_weights, pool, regressor_binder
@@ -26,12 +26,7 @@ class Network:
         self._vocabulary = vocabulary
         self._trained_vectors = np.asarray(weights["subword_table"])
         self._unseen_scale = np.asarray(weights["unseen_subword_scale"])
-        self._model = regressor_binder(config)(
-            {
-                name: jnp.asarray(tensor, config.precision if is_product_operand(name, tensor) else None)
-                for name, tensor in weights.items()
-            }
-        )
+        self._model = regressor_binder(config)(as_multiplied(weights, config.precision))
 
     def predict(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Standardized predictions, of shape (sentences, outputs)."""

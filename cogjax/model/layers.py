@@ -33,9 +33,12 @@ def binder(module: Module) -> Callable[[Weights], Module]:
     return lambda weights: jax.tree.unflatten(structure, [weights[name] for name in names])
 
 
-def is_product_operand(name: str, tensor: Array) -> bool:
-    """Whether this is the matrix of a `Dense` layer, which inference can store in lower precision."""
-    return name.endswith(".weight") and tensor.ndim == 2
+def as_multiplied(weights: Weights, precision: str) -> Weights:
+    """The weights with each `Dense` matrix in the format of the products. Inference needs no more."""
+    return {
+        name: tensor.astype(precision) if name.endswith(".weight") and tensor.ndim == 2 else tensor
+        for name, tensor in jax.device_put(weights).items()
+    }
 
 
 class Dense(nnx.Module):

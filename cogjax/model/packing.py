@@ -50,13 +50,25 @@ class _Shelf:
             self.by_length.setdefault(len(sentence.ids), []).append(index)
 
     def take_row(self, room: int) -> list[int]:
-        """Fill one row, always with the longest sentence that still fits."""
-        row = []
-        while length := max((length for length in self.by_length if length <= room), default=0):
-            row.append(self.by_length[length].pop())
-            room -= length
-            if not self.by_length[length]:
-                del self.by_length[length]
+        """The longest sentence, and beside it those that leave the least room, longer ones first."""
+        if not self.by_length:
+            return []
+        lengths = [max(self.by_length)]
+        room -= lengths[0]
+        candidates = [
+            length
+            for length, waiting in sorted(self.by_length.items())
+            for _ in range(min(len(waiting) - (length == lengths[0]), room // length))
+        ]
+        # Subset sum: bit n of totals[k] says that some of the first k candidates add up to n.
+        totals = list(itertools.accumulate(candidates, lambda bits, length: bits | bits << length, initial=1))
+        target = (totals[-1] % (2 << room)).bit_length() - 1
+        for length, others in zip(candidates[::-1], totals[-2::-1], strict=False):
+            if length <= target and others >> (target - length) & 1:
+                lengths.append(length)
+                target -= length
+        row = [self.by_length[length].pop() for length in lengths]
+        self.by_length = {length: waiting for length, waiting in self.by_length.items() if waiting}
         return row
 
 

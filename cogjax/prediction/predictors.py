@@ -56,7 +56,8 @@ class Predictor(abc.ABC):
 class FineTuned(Predictor):
     def __init__(self, run: Run, precision: str | None = None) -> None:
         super().__init__(run, precision)
-        self.network = functools.cache(self._load)
+        # Reading a fold again takes less time than touching fresh memory for all of them.
+        self.network = functools.lru_cache(maxsize=1)(self._load)
 
     def predict(
         self, sentences: pl.DataFrame, folds: list[int | None], in_context: bool, by_word: bool

@@ -82,7 +82,7 @@ def distributions(results: Results) -> Figure:
             axes.hist(
                 values,
                 20,
-                (0, 100),
+                range=(0, 100),
                 weights=shares,
                 color=colour,
                 alpha=0.6,

@@ -11,7 +11,7 @@ import numpy as np
 
 from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.model.inference import Network
-from cogjax.model.layers import Weights
+from cogjax.model.layers import Weights, as_multiplied
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import initial_weights
 from cogjax.training import hosts
@@ -92,12 +92,13 @@ class FoldTrainer:
     def end_round(self) -> None:
         """Validate `state`, which the caller has advanced through `next_round()`."""
         task = self.task
-        network = Network(task.step.config, task.pretrained, self.state.weights, task.vocabulary)
+        weights = as_multiplied(self.state.weights, task.step.config.precision)
+        network = Network(task.step.config, task.pretrained, weights, task.vocabulary)
         loss = float(summed_mse(network.predict(self.validation.sentences), self.validation.targets))
         self.history.record(self._round_end(), hosts.writers_value(loss), task.recipe.min_gain)
         if not self.history.misses:
             self.best.clear()
-            self.best = jax.tree.map(jnp.copy, self.state.weights)
+            self.best = jax.tree.map(jnp.copy, weights)
         now = time.monotonic()
         self.history.seconds += now - self._counted_until
         self._counted_until = now
