@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cogjax.report.page import write_report as write_report
     from cogjax.workflows import demo as demo
     from cogjax.workflows import reproduce as reproduce
+    from cogjax.workflows import write_sample as write_sample
 
 _HOMES = {
     "baselines": "experiments.feature_baselines",
@@ -45,6 +46,7 @@ _HOMES = {
     "scramble": "experiments.scrambling",
     "train": "experiments.training",
     "write_report": "report.page",
+    "write_sample": "workflows",
 }
 
 

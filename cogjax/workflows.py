@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cogjax.corpora import sample
+from cogjax.corpora.storage import write_corpus
 from cogjax.experiments.feature_baselines import baselines
 from cogjax.experiments.probing import probe
 from cogjax.experiments.scrambling import scramble
@@ -25,16 +26,39 @@ def reproduce(run: str | Path = DEFAULT_RUN, **training: Any) -> Path:
     return Path(run) / "report.html"
 
 
+def write_sample(folder: str | Path) -> dict[str, Path]:
+    """Write the bundled sample, whose readers are simulated, as files of the kinds that users bring.
+
+    Returns the corpora as `english` and `translations`, and the treebanks as `en`, `es`, `he` and `ko`.
+    """
+    paths = {name.removeprefix("simulated_"): Path(folder) / f"{name}.csv" for name in sample.NAMES}
+    for path in paths.values():
+        if not path.exists():
+            write_corpus(sample.simulated_corpus(path.stem), path)
+    for language in sample.LANGUAGES:
+        paths[language] = Path(folder) / language / "sample.conllu"
+        if not paths[language].exists():
+            write_text(paths[language], "".join(sample.conllu_lines((language,))))
+    return paths
+
+
 def demo(run: str | Path = DEMO_RUN, model: str | Path = DEFAULT_MODEL) -> Path:
     """The same steps on the bundled sample, with the real model and a short training."""
     say("The demo's readers are simulated. Its scores say nothing about reading.")
     english = sample.simulated_corpus(sample.ENGLISH)
-    train(run, corpus=english, model=model, folds=2, batch_size=8, epochs=6, validate_every=10)
-    evaluate(run, sample.simulated_corpus(sample.TRANSLATIONS))
+    train(
+        run,
+        corpus=english,
+        model=model,
+        folds=2,
+        batch_size=8,
+        epochs=8,
+        validate_every=10,
+        learning_rate=3e-5,
+    )
+    files = write_sample(Path(run) / "sample")
+    evaluate(run, files["translations"])
     baselines(run)
-    treebanks = {language: Path(run) / "treebanks" / language / "sample.conllu" for language in ("en", "ko")}
-    for language, path in treebanks.items():
-        write_text(path, "".join(sample.conllu_lines((language,))))
-    probe(run, [f"{language}={path}" for language, path in treebanks.items()])
+    probe(run, [f"{language}={files[language]}" for language in ("en", "ko")])
     scramble(run, shuffles=1)
     return write_report(run)

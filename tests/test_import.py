@@ -122,6 +122,16 @@ def test_a_table_without_its_skipped_words_is_refused(imported):
         imported(rows)
 
 
+def test_a_wording_that_one_reader_saw_is_named(imported):
+    _, notes = imported(trial("a", 1, CAT) + trial("b", 1, CAT) + trial("c", 1, "A cot slept.") + [[" "]])
+    assert "only one reader saw: 1, such as 'A cot slept.' (row 8)" in notes
+
+
+def test_a_report_without_words_is_refused(imported):
+    with pytest.raises(CogjaxError, match="Nothing is left"):
+        imported([[*row[:3], "", *row[4:]] for row in trial("a", 1, CAT)])
+
+
 def test_only_the_first_reading_counts(imported):
     corpus, notes = imported(trial("a", 10, CAT, 50) + trial("a", 2, CAT))
     assert totals(corpus) == {CAT: 300}

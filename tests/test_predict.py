@@ -59,6 +59,17 @@ def test_the_users_columns_and_rows_come_back_untouched(model, write):
     assert result[TOTAL].is_null().to_list() == [False, True, False]
 
 
+def test_how_a_file_was_saved_changes_no_prediction(model, write):
+    clean = model.predict(write("a.csv", "id,text\n1,El arqueólogo durmió.\n"))
+    messy = model.predict(write("b.csv", "id,text,\n,,\n1,El\u00a0arqueo\u0301logo  durmió. ,\n \n"))
+    assert messy.drop("text").equals(clean.drop("text"))
+    assert model.predict(write("a.txt", "One.\n\nTwo.\n \n\n"))[TOTAL].is_null().to_list() == [
+        False,
+        True,
+        False,
+    ]
+
+
 def test_long_text_is_flagged_and_too_long_text_is_refused_before_any_output(model, trained, cli, write):
     assert model.predict([TEXTS[0], "cook " * 200])["longer_than_training"].to_list() == [False, True]
     code, output = cli("predict", write("a.txt", "Hello.\n" + "cook " * 600), "--run", trained)

@@ -11,6 +11,17 @@ import sentencex
 from cogjax_schemas.names import WORD_PATTERN
 
 
+def tidied(cells: pl.Expr) -> pl.Expr:
+    """Text as a reader sees it, however its accents and spaces are encoded. Null if blank."""
+    return (
+        cells.cast(pl.String)
+        .str.normalize("NFC")
+        .str.replace_all(r"\s+", " ")
+        .str.strip_chars()
+        .replace("", None)
+    )
+
+
 def word_counts(sentences: pl.DataFrame) -> np.ndarray:
     return sentences["text"].str.count_matches(WORD_PATTERN).to_numpy().astype(int)
 

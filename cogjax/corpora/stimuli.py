@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from cogjax.corpora.languages import language_code
-from cogjax.corpora.segmenting import split_sentences
+from cogjax.corpora.segmenting import split_sentences, tidied
 from cogjax.files.headers import find_column
 from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import CHUNK_ROWS, TABLE_SUFFIXES, from_pandas, read_chunks
+from cogjax.files.reading import CHUNK_ROWS, TABLE_SUFFIXES, from_pandas, is_filled, read_chunks
 from cogjax.files.text import read_lines
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
@@ -59,7 +59,8 @@ class Stimuli:
 
     def __iter__(self) -> Iterator[Chunk]:
         anything = False
-        for table in self._tables():
+        tables = self._tables()
+        for table in _without_padding(tables) if isinstance(self._source, Path) else tables:
             if table.height:
                 chunk = self._chunk(table)
                 anything = anything or chunk.ours["text"].count() > 0
@@ -88,9 +89,7 @@ class Stimuli:
                     f"{', '.join(table.drop(ROW).columns)}. Name the right one with --column {name}=NAME."
                 )
         cells = {ours: pl.lit(None) if theirs is None else table[theirs] for ours, theirs in found.items()}
-        ours = table.select(ROW, **cells).with_columns(
-            pl.exclude(ROW).cast(pl.String).str.strip_chars().replace("", None)
-        )
+        ours = table.select(ROW, **cells).with_columns(tidied(pl.exclude(ROW)))
         ours = parse_numbers(ours, ["text_order"], self.name)
         if (early := ours.filter(~pl.col("text_order").is_between(1, 1e9))).height:
             raise CogjaxError(f"{self.name}, row {early[ROW][0]}: text_order counts the texts from 1.")
@@ -106,6 +105,21 @@ class Stimuli:
                 raise CogjaxError(f"{self.name}, row {row} is in {given}, not {self._language}. Drop --lang.")
         language = pl.col("language").replace(codes).fill_null(pl.lit(self._language, pl.String))
         return Chunk(table.drop(ROW), ours.with_columns(language))
+
+
+def _without_padding(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """A file's empty rows are only layout, except that with one column they are blank cells until the end."""
+    waiting: list[pl.DataFrame] = []
+    for table in tables:
+        filled = table.select(is_filled(table)).to_series()
+        if table.width > 2:
+            yield table.filter(filled)
+        elif filled.any():
+            end = filled.arg_true()[-1] + 1
+            yield from (*waiting, table[:end])
+            waiting = [table[end:]]
+        else:
+            waiting.append(table)
 
 
 def _as_frame(source: Any) -> pl.DataFrame:

@@ -57,7 +57,7 @@ def import_corpus(
     corpus, notes = read_report(Path(file), language, columns, definition, Path(texts) if texts else None)
     for note in notes:
         say(note)
-    _write(corpus, Path(out))
+    write_corpus(corpus, Path(out))
     return corpus
 
 
@@ -67,7 +67,7 @@ def export_corpus(name: str, out: str | Path, *, overwrite: bool = False) -> Cor
         raise CogjaxError(f"Unknown corpus {name!r}. Choose geco or meco.")
     _check_outputs(Path(out), overwrite)
     corpus = PUBLIC[name]()
-    _write(corpus, Path(out))
+    write_corpus(corpus, Path(out))
     return corpus
 
 
@@ -85,7 +85,7 @@ def _check_outputs(out: Path, overwrite: bool) -> list[Path]:
     return [out, *_companions(out).values()]
 
 
-def _write(corpus: Corpus, out: Path) -> None:
+def write_corpus(corpus: Corpus, out: Path) -> None:
     tables = corpus.tables()
     tables |= {"words": tables["word_readings"]} if "word_readings" in tables else {}
     for part, path in _companions(out).items():

@@ -48,7 +48,9 @@ def read_delimited(
         nonlocal number
         for cells in reader:
             number += 1
-            if len(cells) != len(names) and (any(cells[len(names) :]) or any(cells) and len(cells) < named):
+            if len(cells) != len(names) and (
+                _width(cells) > len(names) or _width(cells) and len(cells) < named
+            ):
                 raise CogjaxError(
                     f"{path}, row {number} has {len(cells)} cells, and the header has {named}. Complete or "
                     f"remove the row, and put quotes around any text that holds {separator!r} or a line "
@@ -59,8 +61,11 @@ def read_delimited(
 
     try:
         header = next(reader)
-        names = column_names(header, path)
-        named = max((place for place, cell in enumerate(header, start=1) if cell.strip()), default=0)
+        # Spreadsheets add empty columns on the right.
+        used = max(
+            map(_width, csv.reader(top[skipped:], delimiter=separator, quoting=reader.dialect.quoting))
+        )
+        names, named = column_names(header[:used], path), _width(header)
         places = [place for place, name in enumerate(names) if wanted(name)]
         schema = dict.fromkeys([ROW, *(names[place] for place in places)], pl.String)
         rows = checked_rows()
@@ -74,6 +79,10 @@ def read_delimited(
             f"{path}, row {number + 1} has a quotation mark that does not pair up ({error}). "
             'Write a quotation mark inside a quoted cell as "".'
         ) from None
+
+
+def _width(cells: list[str]) -> int:
+    return max((place for place, cell in enumerate(cells, start=1) if cell.strip()), default=0)
 
 
 def _uses_quotes(lines: Iterator[str]) -> bool:

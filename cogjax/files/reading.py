@@ -47,7 +47,18 @@ def read_chunks(path: Path, known: Collection[str], only_known: bool = False) ->
 def read_table(path: Path, known: Collection[str], only_known: bool = False) -> pl.DataFrame:
     """The whole table, without its empty rows."""
     table = pl.concat(read_chunks(path, known, only_known))
-    return table.filter(pl.any_horizontal(pl.lit(False), pl.exclude(ROW).is_not_null()))
+    return table.filter(is_filled(table))
+
+
+def is_filled(table: pl.DataFrame) -> pl.Expr:
+    """Whether a row has anything but spaces in it."""
+    cells = [
+        pl.col(name).str.contains(r"\S").fill_null(False)
+        if dtype == pl.String
+        else pl.col(name).is_not_null()
+        for name, dtype in table.drop(ROW).schema.items()
+    ]
+    return pl.any_horizontal(pl.col(ROW).is_null(), *cells)
 
 
 def _read_parquet(path: Path, wanted: Callable[[str], bool]) -> Iterator[pl.DataFrame]:

@@ -13,7 +13,7 @@ from cogjax.prediction.predictors import open_predictor
 from cogjax.progress import progress_bar, say
 from cogjax.runs.folder import Run
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFAULT_RUN, ROW, WORD_PATTERN
+from cogjax_schemas.names import DEFAULT_RUN, ROW, SIMULATED, WORD_PATTERN
 
 
 class Model:
@@ -67,6 +67,8 @@ class Model:
                 yield self._predict(chunk, level == "word", in_context, factors)
                 blanks += chunk.ours["text"].null_count()
                 bar.update(chunk.ours.height)
+        if self._predictor.settings.corpus.startswith(SIMULATED):
+            say("This run learned from simulated readers. Its predictions say nothing about real ones.")
         if blanks:
             say(f"Rows without text, and so without predictions: {blanks:,}.")
 

@@ -23,7 +23,7 @@ STYLE: dict[Any, Any] = {
 }
 # Okabe and Ito's colours, which stay apart in colour-blind vision. Markers differ too, for grey print.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-_MARKERS = "osx^D|v"
+_MARKERS = "osx^DPv"
 _WIDTH = 7.0  # inches: two columns of a journal page
 
 # A category's value, with nothing, a deviation, or a lower and an upper bound.

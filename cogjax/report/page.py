@@ -18,14 +18,14 @@ from cogjax.report.labels import label
 from cogjax.report.results import Results
 from cogjax.report.summary import findings, shaded_words
 from cogjax.runs.folder import Run
-from cogjax_schemas.names import DEFAULT_RUN
+from cogjax_schemas.names import DEFAULT_RUN, SIMULATED
 
 
 def write_report(run: str | Path = DEFAULT_RUN) -> Path:
     """Write RUN/report.html, RUN/figures and RUN/tables. Returns the page's path."""
     folder = Run(run)
     results = Results(folder)
-    simulated = [label(corpus.name) for corpus in results.corpora if corpus.name.startswith("simulated")]
+    simulated = [label(corpus.name) for corpus in results.corpora if corpus.name.startswith(SIMULATED)]
     with folder.writing(), matplotlib.rc_context(STYLE):
         parts = {
             title: [_publish(item, folder.path, bool(simulated)) for item in items]

@@ -72,7 +72,8 @@ def feature_models(results: Results, metric: str) -> Figure | None:
         known = results.has_paper and (measure, metric) == ("total_duration", "explained_variance")
         series = {"Scaled like the model": alike, "Scaled the paper's way (0–100)": papers}
         dots(axes, models, series | {_PUBLISHED: paper.SVR_EXPLAINED_VARIANCE if known else {}})
-        axes.set(title=label(measure), xlabel=f"{label(metric)}, {label(language)}")
+        axes.set_title(label(measure))
+    figure.supxlabel(f"{label(metric)}, {label(language)}", size=8)
     return with_legend(figure)
 
 

@@ -13,7 +13,7 @@ from cogjax_schemas.names import FEATURES, MEASURES, SENTENCE_KEY, WORD_PATTERN
 
 
 def _beside(ours: str, theirs: float | None) -> str:
-    return ours if theirs is None else f"{ours} [{theirs:g}]"
+    return ours if theirs is None else f"{ours} [{theirs if isinstance(theirs, int) else number(theirs, 2)}]"
 
 
 def example(results: Results) -> pl.DataFrame:
@@ -92,6 +92,7 @@ def gains(results: Results) -> pl.DataFrame:
     groups = pl.col("language").is_in(["all", "development", "unseen"])
     chosen = results.intervals.filter(groups, scaling="native", metric="pearson_r2")
     chosen = chosen.filter((pl.col("language") == "all") | (pl.col("measure") == results.lead))
+    chosen = chosen.sort("corpus", pl.col("measure").cast(pl.Enum(MEASURES)), maintain_order=True)
     rows = []
     for row in chosen.filter(pl.col("model") != "length").iter_rows(named=True):
         key = {name: row[name] for name in ("corpus", "measure")}

@@ -2,6 +2,7 @@
 
 DEFAULT_RUN = "runs/default"
 DEMO_RUN = "runs/demo"
+SIMULATED = "simulated"  # a corpus whose name starts with this is flagged wherever it shows
 DEFAULT_MODEL = "FacebookAI/xlm-roberta-base"
 
 MEASURES = ("fixation_count", "total_duration", "first_pass_duration", "regression_duration")

@@ -3,7 +3,6 @@
 import collections
 import hashlib
 import statistics
-import unicodedata
 from typing import NamedTuple
 
 import polars as pl
@@ -21,7 +20,7 @@ class Sentence(NamedTuple):
     @property
     def content(self) -> str:
         """Spaces depend on how the interest areas were drawn. Case and punctuation may be the experiment."""
-        return "".join(unicodedata.normalize("NFC", self.text).split())
+        return "".join(self.text.split())
 
 
 def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: list[str]) -> pl.DataFrame:
@@ -63,7 +62,8 @@ def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: lis
         "usual",
         "size",
     ]
-    return pl.DataFrame(rows, names, orient="row")
+    types = {"our_text": pl.String, "text": pl.String, "usual": pl.Boolean}
+    return pl.DataFrame(rows, {name: types.get(name, pl.Int64) for name in names}, orient="row")
 
 
 def _texts(versions: list[Version], sentences: list[list[Sentence]]) -> dict[tuple[str, str], list[int]]:

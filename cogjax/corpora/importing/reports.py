@@ -79,6 +79,12 @@ def read_report(
     )
     means = outline.join(reader_means(readings, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left")
     parts = {"readings": readings} if by_reader else {}
+    lone = rows.filter(pl.col("reader").n_unique().over(SENTENCE_KEY) == 1)
+    if 0 < lone.height < rows.height:
+        notes.append(
+            f"Sentences that only one reader saw: {lone.select(SENTENCE_KEY).n_unique():,}, such as "
+            f"{lone['text'][0]!r} (row {lone[ROW][0]}). Check them for typing errors."
+        )
     if by_word:
         if unusual := rows.filter(~pl.col("usual"))["text_id"].unique(maintain_order=True).to_list():
             notes.append(

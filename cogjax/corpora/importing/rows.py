@@ -9,6 +9,7 @@ from cogjax.corpora.importing import formats
 from cogjax.corpora.importing.formats import GO_PAST, Format
 from cogjax.corpora.languages import language_code
 from cogjax.corpora.meco import ISO_CODES
+from cogjax.corpora.segmenting import tidied
 from cogjax.corpora.sources import fetch
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_chunks, read_table
@@ -40,7 +41,7 @@ def read_rows(
     rows = parse_numbers(rows, [name for name in names if name not in _LABELS], str(path), names)
     rows = validate(ReportedValues, rows, str(path), names)
     labels = [name for name in _LABELS if name in names]
-    rows = rows.with_columns(pl.col(labels).cast(pl.String).str.strip_chars().replace("", None))
+    rows = rows.with_columns(tidied(pl.col(labels)))
     # R and pandas may store the id 3 as 3.0.
     whole = [
         name for name in labels if name not in ("word", "text") and rows[name].str.contains(r"^\d+\.0$").all()
