@@ -1,6 +1,5 @@
 """`cogjax doctor`: what this installation has, and what it lacks."""
 
-import jax
 from huggingface_hub import try_to_load_from_cache
 
 from cogjax.corpora.sources import data_folder, sources
@@ -20,5 +19,5 @@ def doctor() -> dict[str, str]:
         "Versions": ", ".join(f"{name} {version}" for name, version in library_versions().items()),
         "Data": f"{present} of {len(sources())} files in {data_folder()}; the rest download on first use",
         "Model": weights if isinstance(weights, str) else f"{DEFAULT_MODEL} downloads on first use (1.1 GB)",
-        "Compilation cache": jax.config.jax_compilation_cache_dir,
+        "Compilation cache": runtime.compilation_cache(),
     }

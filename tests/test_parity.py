@@ -1,5 +1,6 @@
 """The Flax encoder against PyTorch's, on the real weights."""
 
+import copy
 import dataclasses
 
 import jax
@@ -28,7 +29,8 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def oracle(xlmr):
-    return transformers.AutoModel.from_pretrained(xlmr.folder, add_pooling_layer=False).eval()
+    """In float64, so that the only rounding errors are ours."""
+    return transformers.AutoModel.from_pretrained(xlmr.folder, add_pooling_layer=False).double().eval()
 
 
 @pytest.fixture(scope="module")
@@ -89,20 +91,24 @@ def test_gradients_match(ours, oracle, inputs):
         weights, Batch(packed, targets, np.uint32(0), np.float32(0))
     )
 
-    slopes, intercepts = (
-        torch.tensor(np.array(weights[f"heads.{name}"])) for name in ("slopes", "intercepts")
-    )
-    predictions = oracle(**inputs).last_hidden_state.mean(1) @ slopes.T + intercepts
-    (predictions - torch.tensor(targets)).square().mean(0).sum().backward()
-    expected = {name: parameter.grad.numpy() for name, parameter in oracle.named_parameters()}
-
-    def check(name, theirs):
-        # Float32 keeps about seven digits, so the bound grows with gradients above 1.
-        np.testing.assert_allclose(
-            gradients[name], theirs, atol=1e-4 * max(1, abs(theirs).max()), err_msg=name
+    def reference(dtype):
+        model = copy.deepcopy(oracle).to(dtype)
+        slopes, intercepts = (
+            torch.tensor(np.array(weights[f"heads.{name}"]), dtype=dtype) for name in ("slopes", "intercepts")
         )
+        predictions = model(**inputs).last_hidden_state.mean(1) @ slopes.T + intercepts
+        (predictions - torch.tensor(targets)).square().mean(0).sum().backward()
+        found = {name: parameter.grad.numpy() for name, parameter in model.named_parameters()}
+        renamed = {"subword_table": found[SUBWORD_TABLE][vocabulary]}
+        for name in [name for name in gradients if name.startswith("encoder.")]:
+            stacked = np.concatenate(
+                [found[part] for part in checkpoint_names(name.removeprefix("encoder."))]
+            )
+            renamed[name] = stacked.T if is_transposed(name) else stacked
+        return renamed
 
-    for name in [name for name in gradients if name.startswith("encoder.")]:
-        theirs = np.concatenate([expected[part] for part in checkpoint_names(name.removeprefix("encoder."))])
-        check(name, theirs.T if is_transposed(name) else theirs)
-    check("subword_table", expected[SUBWORD_TABLE][vocabulary])
+    exact, rounded = reference(torch.float64), reference(torch.float32)
+    for name in exact:
+        # In the lowest layers, PyTorch's own float32 gradients are up to 2e-3 from the exact ones.
+        allowed = 1e-4 + 2 * abs(rounded[name] - exact[name]).max()
+        np.testing.assert_allclose(gradients[name], exact[name], atol=allowed, rtol=0, err_msg=name)

@@ -71,7 +71,7 @@ def simulated_corpus(name: str) -> Corpus:
     word_readings = rows.select(
         *WORD_KEY,
         "word",
-        reader=pl.format("simulated_{}", "number"),
+        reader="simulated_" + pl.col("number").cast(pl.String),
         fixation_count=first + later,
         total_duration=(first + later) * pace,
         first_pass_duration=first * pace,

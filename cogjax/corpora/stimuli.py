@@ -145,7 +145,7 @@ def _split_chunk(chunk: Chunk) -> Chunk:
     )
     refuse_clashes(chunk.theirs, added.columns)
     ours = chunk.ours[origin].with_columns(
-        pl.col("text_id").fill_null(pl.format("row {}", ROW)), text=added["sentence_text"]
+        pl.col("text_id").fill_null("row " + pl.col(ROW).cast(pl.String)), text=added["sentence_text"]
     )
     return Chunk(chunk.theirs[origin].hstack(added), ours)
 

@@ -80,10 +80,10 @@ def _predict(
     labels = stage.own.labels()[stage.training(fold)]
     low, high = np.nanmin(labels, 0), np.nanmax(labels, 0)
     ranges = dataclasses.replace(
-        stage.records[fold], means=low, deviations=np.where(high > low, high - low, 1)
+        stage.records[fold], means=low, deviations=np.where(high > low, high - low, 1).tolist()
     )
     papers = alike.with_columns(
-        model=pl.format("{}_minmax", "model"),
+        model=pl.col("model") + "_minmax",
         relative_to=pl.lit("range"),
         relative=prediction_table(values, corpus, chosen, fold, ranges, None)["relative"],
     )

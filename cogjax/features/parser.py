@@ -13,7 +13,7 @@ def parse_sentences(texts: Sequence[str | None], model_path: Path) -> list[Tree 
     try:
         from ufal import udpipe
     except ImportError:
-        raise CogjaxError("Parsing needs UDPipe. Install it with: pip install 'cogjax[udpipe]'") from None
+        raise CogjaxError("Parsing needs UDPipe. Install it with: pip install ufal.udpipe") from None
     check_file(model_path)
     model = udpipe.Model.load(str(model_path))
     if model is None:

@@ -38,8 +38,12 @@ def describe_devices() -> str:
     return f"{jax.device_count()} x {jax.devices()[0].device_kind}"
 
 
+def compilation_cache() -> str:
+    return jax.config.values["jax_compilation_cache_dir"]
+
+
 def _enable_compilation_cache() -> None:
-    if not jax.config.jax_compilation_cache_dir:
+    if not compilation_cache():
         jax.config.update(
             "jax_compilation_cache_dir", str(platformdirs.user_cache_path("cogjax") / "compiled")
         )
