@@ -33,7 +33,7 @@ def usual_size(options: argparse.Namespace) -> dict:
         slow = {
             "probe_one_encoder": ["probe", "--run", folder / "probes"],
             "baselines": ["baselines", *run],
-            "scramble": ["scramble", *run],
+            "scramble_one_shuffle": ["scramble", "--shuffles", 1, *run],
             "report": ["report", *run],
         }
         results = {
