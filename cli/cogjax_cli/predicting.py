@@ -28,6 +28,9 @@ def predict(
     ] = False,
     fold: Annotated[int | None, Option(help="Use one fold, which is faster. Default: all.")] = None,
     calibration: Annotated[bool, Option(help="Apply what `calibrate` has stored.")] = True,
+    precision: Annotated[
+        str | None, Option(help="bfloat16 or float32. Default: as the run was trained.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Predict reading measures for your own sentences."""
@@ -36,7 +39,7 @@ def predict(
 
     check_output(out, overwrite)
     stimuli = Stimuli(file, lang, column_map(column), split)
-    write_chunks(out, cogjax.load(run, fold).stream(stimuli, level, in_context, calibration))
+    write_chunks(out, cogjax.load(run, fold, precision).stream(stimuli, level, in_context, calibration))
 
 
 def calibrate(
