@@ -9,6 +9,8 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.experiments import training, word_cost_fitting
+from cogjax.features.published import corpus_features
+from cogjax.report import tables
 from cogjax.word_costs import ridge
 from cogjax.word_costs.inputs import word_inputs
 from cogjax_schemas.names import MEASURES
@@ -66,7 +68,11 @@ def test_context_is_used_only_when_asked_for(words):
         model.predict(table.drop("text_id"), in_context=True)
 
 
-def test_word_scores_and_shading_are_reported(words):
+def test_word_scores_and_shading_are_reported(words, monkeypatch):
+    # The stand-in has no published features to download.
+    monkeypatch.setattr(
+        tables, "corpus_features", lambda corpus: corpus_features(dataclasses.replace(corpus, name="other"))
+    )
     scores = pl.read_csv(words / "scores.csv")
     assert set(scores.filter(corpus="meco_words")["model"]) == {"encoder", "encoder_alone", "length"}
     assert (words / "final/fold.json").exists()
