@@ -255,6 +255,11 @@ def test_an_imported_table_opens_whole(tmp_path, english, kind):
     assert again.definition == "word_sum"
 
 
+def test_a_sentence_table_with_a_target_word_is_not_read_as_words(write):
+    with pytest.raises(CogjaxError, match="rename the word column"):
+        read_report(write("a.csv", "text,word,total_duration\nThe cat slept.,cat,900\n"), "en")
+
+
 def test_import_never_replaces_its_input(write):
     path = write("a.csv", "text,total_duration\nHello.,100\n")
     with pytest.raises(CogjaxError, match="the report itself"):

@@ -6,24 +6,18 @@ from pathlib import Path
 import polars as pl
 
 from cogjax.corpora import meco
-from cogjax.corpora.corpus import Corpus, reader_means, word_sums
+from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.importing import formats, sentences
 from cogjax.corpora.importing.identity import Sentence, lay_out
+from cogjax.corpora.importing.means import corpus_tables, usable_rows
 from cogjax.corpora.importing.rows import read_rows
 from cogjax.corpora.importing.versions import TRIAL, Version, fill_gaps, find_versions
 from cogjax.corpora.stimuli import Stimuli
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import (
-    DEFINITION_DEPENDENT_MEASURES,
     DEFINITIONS,
-    MEASURES,
-    ROW,
-    SENTENCE_KEY,
-    WORD_KEY,
     WORD_PATTERN,
 )
-
-_READING = ("reader", *SENTENCE_KEY)
 
 
 def read_report(
@@ -40,6 +34,11 @@ def read_report(
     definition = _definition(rows, format, definition, path)
     rows, versions = find_versions(rows, "word" if by_word else "text", str(path))
     if by_word:
+        if "text" in rows.columns and all(len(version.content) == 1 for version in versions):
+            raise CogjaxError(
+                f"{path} has a sentence and one word per trial. If its measures are for the whole sentence, "
+                "rename the word column. Otherwise, export a row for every word."
+            )
         fill_gaps(versions)
         _check_gaps(rows, versions, path)
         found = [sentences.from_words(version, numbered) for version in versions]
@@ -54,47 +53,9 @@ def read_report(
         how="left",
         maintain_order="left",
     )
-    rows = _exclude(rows, pl.col("text").is_null(), "whose text is blank or matches no known text", notes)
     rows = rows.with_columns(text_id="our_text", sentence_id="our_sentence", word_id="place")
-    measures = [name for name in MEASURES if name in rows.columns]
-    fixated = pl.any_horizontal(pl.col(measures).fill_null(0) > 0)
-    # What a reader never saw has no place in a mean, even as a zero.
-    if by_reader and by_word:
-        rows = _exclude(rows, ~fixated.any().over(TRIAL), "of trials without any fixation", notes)
-    incomplete = pl.len().over("trial", *_READING) < pl.col("size")
-    rows = _exclude(rows, incomplete, "of sentences for which the reader lacks some words' rows", notes)
-    again = pl.col("trial") != pl.col("trial").sort_by(
-        pl.col("trial").cast(int, strict=False), ROW
-    ).first().over(_READING)
-    rows = _exclude(rows, again, "of sentences that the reader had read in an earlier trial", notes)
-    if by_word and by_reader:
-        rows = _with_skips(rows, measures, fixated)
-    readings = word_sums(rows, _READING)
-    facts = [name for name in ("text", *formats.SENTENCE_FACTS) if name in rows.columns]
-    outline = rows.group_by(SENTENCE_KEY, maintain_order=True).agg(pl.col(facts).first())
-    outline = (
-        outline.with_row_index()
-        .sort(pl.col("index").min().over("language", "text_id"), "sentence_id")
-        .drop("index")
-    )
-    means = outline.join(reader_means(readings, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left")
-    parts = {"readings": readings} if by_reader else {}
-    lone = rows.filter(pl.col("reader").n_unique().over(SENTENCE_KEY) == 1)
-    if 0 < lone.height < rows.height:
-        notes.append(
-            f"Sentences that only one reader saw: {lone.select(SENTENCE_KEY).n_unique():,}, such as "
-            f"{lone['text'][0]!r} (row {lone[ROW][0]}). Check them for typing errors."
-        )
-    if by_word:
-        if unusual := rows.filter(~pl.col("usual"))["text_id"].unique(maintain_order=True).to_list():
-            notes.append(
-                f"Some readers' words are divided differently in text {', '.join(unusual[:10])}. "
-                "Their times count for the sentence, and not for its words."
-            )
-        words = rows.filter("usual").select("reader", *WORD_KEY, pl.col("word").fill_null(""), *measures)
-        parts["words"] = reader_means(words, (*WORD_KEY, "word"))
-        parts |= {"word_readings": words} if by_reader else {}
-    return Corpus(re.sub(r"\W+", "_", path.stem), definition, means, **parts), notes
+    parts = corpus_tables(usable_rows(rows, by_word and by_reader, notes), by_word, by_reader, notes)
+    return Corpus(re.sub(r"\W+", "_", path.stem), definition, **parts), notes
 
 
 def _definition(rows: pl.DataFrame, format: formats.Format, given: str | None, path: Path) -> str:
@@ -154,24 +115,3 @@ def _full_sentences(
             f"{texts or 'MECO'}. Pass --texts with a file that has each full text on a line of its own."
         )
     return found
-
-
-def _exclude(rows: pl.DataFrame, unwanted: pl.Expr, reason: str, notes: list[str]) -> pl.DataFrame:
-    lost = rows.filter(unwanted)
-    if lost.height == rows.height:
-        raise CogjaxError(f"Nothing is left to import: there are only rows {reason}.")
-    if lost.height:
-        notes.append(f"Excluded {lost.height:,} rows {reason} (the first is row {lost[ROW].min()!s}).")
-    return rows.filter(~unwanted)
-
-
-def _with_skips(rows: pl.DataFrame, measures: list[str], fixated: pl.Expr) -> pl.DataFrame:
-    """A blank is 0 on a skipped word, and so is a blank first pass on a word that was only read later."""
-    return rows.with_columns(
-        pl.when(
-            (~fixated | (name in DEFINITION_DEPENDENT_MEASURES)) & (pl.col(name).count().over("reader") > 0)
-        )
-        .then(pl.col(name).fill_null(0))
-        .otherwise(name)
-        for name in measures
-    )

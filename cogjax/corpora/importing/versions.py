@@ -19,7 +19,6 @@ class Version:
     item: str | None
     content: dict[Slot, str]  # words, or whole sentences
     trials: list[str]  # one label for each time it was shown
-    first_row: int
 
     @property
     def has_gaps(self) -> bool:
@@ -32,17 +31,17 @@ def find_versions(rows: pl.DataFrame, unit: str, source: str) -> tuple[pl.DataFr
     """The rows, in reading order and with a `version` index, and the versions. `unit` is word or text."""
     rows = _with_places(rows, unit, source)
     shown = rows.group_by(TRIAL, maintain_order=True).agg(
-        "sentence_id", "word_id", pl.col(unit).fill_null(""), pl.col("text_id", ROW).first()
+        "sentence_id", "word_id", pl.col(unit).fill_null(""), pl.col("text_id").first()
     )
     index: dict[tuple, int] = {}
     versions: list[Version] = []
     numbers = []
-    for _, language, trial, sentence_ids, word_ids, units, item, row in shown.iter_rows():
+    for _, language, trial, sentence_ids, word_ids, units, item in shown.iter_rows():
         key = (language, item, tuple(sentence_ids), tuple(word_ids), tuple(units))
         numbers.append(index.setdefault(key, len(index)))
         if len(versions) < len(index):
             content = dict(zip(zip(sentence_ids, word_ids, strict=True), units, strict=True))
-            versions.append(Version(language, item, content, [], row))
+            versions.append(Version(language, item, content, []))
         versions[numbers[-1]].trials.append(trial)
     return rows.join(shown.select(*TRIAL, version=pl.Series(numbers)), TRIAL, maintain_order="left"), versions
 
@@ -69,12 +68,10 @@ def _with_places(rows: pl.DataFrame, unit: str, source: str) -> pl.DataFrame:
     label = next((name for name in ("trial", "text_id", "sentence_id", "text") if name in given), None)
     if label is None:
         raise CogjaxError(f"{source} does not say which text a word is in. Pass --column text_id=NAME.")
-    places = [name for name in ("sentence_id", "word_id") if name in given and name != label]
-    if places[-1:] == ["word_id" if unit == "word" else "sentence_id"] or unit == "text":
-        # One place may hold several conditions, which their content tells apart.
-        content = ["text"] if unit == "text" and label not in ("text", "trial") else []
-        key = [name for name in ("reader", "language", label, *places, *content) if name in given]
-        refuse_repeats(rows, key + ["text"] * (unit == "text" and not places and "text" not in key), source)
+    # Without word numbers, a repeated word is just the next word. One item may have several wordings.
+    if unit == "text" or "word_id" in given:
+        key = ["reader", "language", label, "sentence_id", "word_id" if unit == "word" else "text"]
+        refuse_repeats(rows, [name for name in dict.fromkeys(key) if name in given], source)
     defaults = {"reader": pl.lit(""), "text_id": pl.lit(None, pl.String), "trial": pl.col(label)}
     rows = rows.with_columns(**{name: value for name, value in defaults.items() if name not in given})
     counted = pl.int_range(1, pl.len() + 1).over(TRIAL)
