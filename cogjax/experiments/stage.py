@@ -58,14 +58,14 @@ class Stage:
         return prediction_table(values, corpus, chosen, fold, self.records[fold], definition)
 
     def fill(
-        self, experiment: str, corpus: Corpus, compute: Callable[[int, np.ndarray], pl.DataFrame | None]
+        self, experiment: str, corpus: Corpus, compute: Callable[[int, np.ndarray], pl.DataFrame]
     ) -> None:
         """Store `compute(fold, scorable)` for each fold that has no such predictions yet."""
         for fold in self.folds:
             path = tables.predictions_path(self.run, corpus.name, experiment, fold)
             if not path.exists() and (chosen := self.scorable(corpus, fold)).any():
                 table = compute(fold, chosen)
-                if table is not None and table.height:
+                if table.height:
                     tables.save_predictions(path, table)
 
     def _content(self, corpus: Corpus) -> pl.Series:
