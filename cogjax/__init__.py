@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from cogjax_schemas.errors import CogjaxError as CogjaxError
 
 if TYPE_CHECKING:
+    from cogjax.corpora.loading import export_corpus as export_corpus
+    from cogjax.corpora.loading import load_corpus as load_corpus
     from cogjax.corpora.sources import fetch_all as fetch_all
-    from cogjax.corpora.storage import export_corpus as export_corpus
     from cogjax.corpora.storage import import_corpus as import_corpus
-    from cogjax.corpora.storage import load_corpus as load_corpus
     from cogjax.diagnosis import doctor as doctor
     from cogjax.experiments.calibrating import calibrate as calibrate
     from cogjax.experiments.feature_baselines import baselines as baselines
@@ -34,13 +34,13 @@ _HOMES = {
     "demo": "workflows",
     "doctor": "diagnosis",
     "evaluate": "experiments.transfer",
-    "export_corpus": "corpora.storage",
+    "export_corpus": "corpora.loading",
     "export_model": "export.hugging_face",
     "extract_features": "features.extraction",
     "fetch_all": "corpora.sources",
     "import_corpus": "corpora.storage",
     "load": "prediction.model",
-    "load_corpus": "corpora.storage",
+    "load_corpus": "corpora.loading",
     "probe": "experiments.probing",
     "reproduce": "workflows",
     "scramble": "experiments.scrambling",

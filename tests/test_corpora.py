@@ -15,7 +15,8 @@ from cogjax import CogjaxError
 from cogjax.corpora import sources
 from cogjax.corpora.alignment import cut_passage, letters, match_areas
 from cogjax.corpora.importing.reports import read_report
-from cogjax_schemas.names import MEASURES, SENTENCE_KEY
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import SENTENCE_KEY
 
 COUNTS = {
     "en": 99,
@@ -107,7 +108,8 @@ def test_meco_equals_the_authors_tables(meco, language):
     ours = meco.sentences.filter(language=language)
     assert list(map(letters, ours["text"])) == list(map(letters, theirs["text"]))
     np.testing.assert_allclose(
-        ours.select(MEASURES), theirs["fix_count", "tot_fix_dur", "first_pass_dur", "tot_regr_from_dur"]
+        ours.select(SENTENCE_MEASURES),
+        theirs["fix_count", "tot_fix_dur", "first_pass_dur", "tot_regr_from_dur"],
     )
 
 

@@ -9,7 +9,7 @@ import rdata
 import cogjax
 from cogjax import CogjaxError
 from cogjax.corpora.importing.reports import read_report
-from cogjax_schemas.names import MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
 from cogjax_schemas.tables import Sentences
 from cogjax_schemas.validation import validate
 
@@ -54,7 +54,7 @@ def test_texts_are_known_by_content_and_not_by_presentation_order(imported):
     corpus, _ = imported(
         trial("a", 1, DOG) + trial("a", 2, CAT) + trial("b", 1, CAT, 200) + trial("b", 2, DOG, 300)
     )
-    assert corpus.sentences.select("text", *MEASURES).rows() == [
+    assert corpus.sentences.select("text", *SENTENCE_MEASURES).rows() == [
         ("The dog barked.", 3, 600, 570, 90),
         ("It was late.", 3, 600, 570, 90),
         (CAT, 3, 450, 420, 90),
@@ -66,7 +66,7 @@ def test_texts_are_known_by_content_and_not_by_presentation_order(imported):
 def test_a_skip_is_zero_and_a_first_pass_skip_keeps_its_dwell_time(imported):
     rows = trial("a", 1, CAT)
     rows[0], rows[1][-1] = skipped(rows[0]), 1
-    assert imported(rows)[0].sentences.select(MEASURES).row(0) == (2, 200, 180, 60)
+    assert imported(rows)[0].sentences.select(SENTENCE_MEASURES).row(0) == (2, 200, 180, 60)
 
 
 def test_a_trial_that_was_never_seen_is_not_in_the_mean(imported):

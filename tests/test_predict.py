@@ -12,7 +12,7 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.corpora import stimuli
-from cogjax_schemas.names import MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
 
 TEXTS = ["The cook slept.", "My old neighbour painted the door.", "הטבח ישן."]
 TOTAL = "predicted_total_duration"
@@ -105,7 +105,7 @@ def test_bad_input(model, source, options, message):
 def test_calibration_applies_to_its_own_language(run, model, translations):
     spanish = translations.sentences.filter(language="es").head(16)
     slow = spanish.with_columns(total_duration=2 * model.predict(spanish)[TOTAL]).drop(
-        MEASURES[0], *MEASURES[2:]
+        SENTENCE_MEASURES[0], *SENTENCE_MEASURES[2:]
     )
     corpus = dataclasses.replace(translations, sentences=slow)
     assert cogjax.calibrate(corpus, run)["factor"].to_list() == [pytest.approx(2)]

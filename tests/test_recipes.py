@@ -13,7 +13,7 @@ from cogjax.features.published import corpus_features
 from cogjax.report import tables
 from cogjax.word_costs import ridge
 from cogjax.word_costs.inputs import word_inputs
-from cogjax_schemas.names import MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
 
 TOTAL = "predicted_total_duration"
 
@@ -42,7 +42,7 @@ def words(train, translations, tmp_path_factory):
 def test_neither_the_test_language_nor_the_test_text_reaches_a_prediction(
     train, words, translations, tmp_path, changed
 ):
-    louder = pl.col(MEASURES) * (1 + changed * pl.col("sentence_id"))
+    louder = pl.col(SENTENCE_MEASURES) * (1 + changed * pl.col("sentence_id"))
     parts = {part: getattr(translations, part).with_columns(louder) for part in ("sentences", "words")}
     train(tmp_path, "words", dataclasses.replace(translations, **parts))
     first, second = (pl.read_parquet(run / "predictions/meco/*") for run in (words, tmp_path))

@@ -19,7 +19,7 @@ from cogjax.evaluation.predictions import prediction_table
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import score, sums_per_text
 from cogjax.runs.fold import FoldRecord
-from cogjax_schemas.names import MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
 
 RECORD = FoldRecord(["total_duration"], [1000.0], [200.0], 10, {})
 
@@ -119,7 +119,7 @@ def test_changing_the_test_labels_changes_no_native_prediction(run, tmp_path, re
     corpus = cogjax.load_corpus(name) if name == "meco" else request.getfixturevalue(name)
     other = shutil.copytree(run, tmp_path / "other")
     changed = dataclasses.replace(
-        corpus, sentences=corpus.sentences.with_columns(pl.col(MEASURES).reverse() * 3)
+        corpus, sentences=corpus.sentences.with_columns(pl.col(SENTENCE_MEASURES).reverse() * 3)
     )
     assert not cogjax.evaluate(run, corpus).equals(cogjax.evaluate(other, changed))
     first, second = (pl.read_parquet(folder / "predictions" / corpus.name / "*") for folder in (run, other))
@@ -129,7 +129,10 @@ def test_changing_the_test_labels_changes_no_native_prediction(run, tmp_path, re
 def test_another_definition_is_marked(run, translations):
     scores = cogjax.evaluate(run, dataclasses.replace(translations, definition="sentence_region", words=None))
     marked = scores.filter(~pl.col("comparable"))
-    assert (set(marked["corpus"]), set(marked["measure"])) == ({translations.name}, set(MEASURES[2:]))
+    assert (set(marked["corpus"]), set(marked["measure"])) == (
+        {translations.name},
+        set(SENTENCE_MEASURES[2:]),
+    )
 
 
 def test_a_copy_of_the_training_data_is_scored_only_where_it_was_held_out(run, english):

@@ -17,7 +17,7 @@ from cogjax import CogjaxError
 from cogjax.experiments import training
 from cogjax.runs.folder import Run
 from cogjax.training import loop
-from cogjax_schemas.names import MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
 from tiny import QUICK
 
 KILLED = """
@@ -124,7 +124,7 @@ def test_held_out_labels_change_no_prediction(train, english, tmp_path, recipe):
     )
     train(tmp_path / "a", **options)
     tested = pl.read_parquet(tmp_path / "a/splits.parquet")["fold_0"] == "test"
-    changed = english.sentences.with_columns(pl.col(MEASURES) * (1 + 4 * tested.cast(int)))
+    changed = english.sentences.with_columns(pl.col(SENTENCE_MEASURES) * (1 + 4 * tested.cast(int)))
     train(tmp_path / "b", corpus=dataclasses.replace(english, sentences=changed), **options)
     first, second = (pl.read_parquet(tmp_path / name / "predictions/*/*") for name in "ab")
     assert first.equals(second)
@@ -136,7 +136,11 @@ def test_any_languages_a_subset_of_measures_and_missing_values(train, translatio
         tmp_path / "mine.csv"
     )
     result = train(run := tmp_path / "run", corpus=tmp_path / "mine.csv")
-    assert set(result["measure"]) == set(MEASURES[2:]) and set(result["language"]) == {"es", "he", "ko"}
+    assert set(result["measure"]) == set(SENTENCE_MEASURES[2:]) and set(result["language"]) == {
+        "es",
+        "he",
+        "ko",
+    }
     assert np.isfinite(result.filter(metric="r2")["value"].to_numpy()).all()
     assert pl.read_parquet(run / "splits.parquet").select("text_id", "fold_0").n_unique() == 12
     assert "svr_length" in cogjax.baselines(run)["model"]

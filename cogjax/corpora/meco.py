@@ -6,7 +6,8 @@ from cogjax.corpora.alignment import cut_passage, match_areas
 from cogjax.corpora.corpus import Corpus, reader_means, split_words
 from cogjax.corpora.sources import fetch
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import MEASURES, SENTENCE_KEY, WORD_KEY
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
 
 LANGUAGES = {
     "en": "English",
@@ -35,7 +36,7 @@ def load_meco() -> Corpus:
     later = pl.col("language").is_in(_FROM_LATER_RELEASE)
     rows = pl.concat([_report("first").filter(~later), _report("later").filter(later)])
     rows = rows.filter(~pl.col("reader").is_in(_DROPPED_READERS))
-    readings = rows.select("reader", *SENTENCE_KEY, *MEASURES)
+    readings = rows.select("reader", *SENTENCE_KEY, *SENTENCE_MEASURES)
     sentences = _sentence_texts(rows).join(
         reader_means(readings, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left"
     )
@@ -77,7 +78,7 @@ def _report(release: str) -> pl.DataFrame:
         total_duration="dur",
         first_pass_duration="firstrun.dur",
         regression_duration=pl.col("firstrun.gopast") - pl.col("firstrun.gopast.sel"),
-    ).with_columns(pl.col(MEASURES).cast(pl.Float64))
+    ).with_columns(pl.col(SENTENCE_MEASURES).cast(pl.Float64))
 
 
 def _sentence_texts(rows: pl.DataFrame) -> pl.DataFrame:

@@ -5,30 +5,19 @@ from pathlib import Path
 import polars as pl
 
 from cogjax.corpora.corpus import CONTRACTS, Corpus, reader_means
-from cogjax.corpora.geco import load_geco
 from cogjax.corpora.importing.reports import read_report
-from cogjax.corpora.meco import load_meco
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_table
 from cogjax.files.writing import check_output, write_table
 from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import MEASURES, ROW, SENTENCE_KEY, WORD_KEY
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_KEY
 from cogjax_schemas.validation import validate
 
-PUBLIC = {"geco": load_geco, "meco": load_meco}
-CorpusSource = str | Path | Corpus
 
-
-def load_corpus(source: CorpusSource) -> Corpus:
-    """`geco`, `meco`, or a file: an imported table, or any report that needs no options to import."""
-    if isinstance(source, Corpus):
-        return source
-    if str(source) in PUBLIC:
-        return PUBLIC[str(source)]()
-    path = Path(source)
-    if not path.exists():
-        raise CogjaxError(f"There is no file {path}. A corpus is geco, meco or a file.")
+def read_corpus(path: Path) -> Corpus:
+    """An imported table, or any report that needs no options to import."""
     corpus, notes = read_report(path)
     for note in notes[2:]:
         say(note)
@@ -36,8 +25,7 @@ def load_corpus(source: CorpusSource) -> Corpus:
     for part, beside in _companions(path).items():
         if beside.exists():
             parts |= _read_companion(beside, part, corpus.sentences)
-    # The public names select published features and the paper's numbers.
-    return Corpus(corpus.name + "_file" * (corpus.name.lower() in PUBLIC), corpus.definition, **parts)
+    return Corpus(corpus.name, corpus.definition, **parts)
 
 
 def import_corpus(
@@ -51,22 +39,12 @@ def import_corpus(
     overwrite: bool = False,
 ) -> Corpus:
     """Read an eye-tracking report and write it as tables that `train`, `evaluate` and `calibrate` take."""
-    for path in _check_outputs(Path(out), overwrite):
+    for path in check_outputs(Path(out), overwrite):
         if path.exists() and Path(file).exists() and path.samefile(file):
             raise CogjaxError(f"Writing {path} would replace the report itself. Choose another --out.")
     corpus, notes = read_report(Path(file), language, columns, definition, Path(texts) if texts else None)
     for note in notes:
         say(note)
-    write_corpus(corpus, Path(out))
-    return corpus
-
-
-def export_corpus(name: str, out: str | Path, *, overwrite: bool = False) -> Corpus:
-    """Write GECO or MECO in the layout of an imported table."""
-    if name not in PUBLIC:
-        raise CogjaxError(f"Unknown corpus {name!r}. Choose geco or meco.")
-    _check_outputs(Path(out), overwrite)
-    corpus = PUBLIC[name]()
     write_corpus(corpus, Path(out))
     return corpus
 
@@ -78,7 +56,7 @@ def _companions(path: Path) -> dict[str, Path]:
     }
 
 
-def _check_outputs(out: Path, overwrite: bool) -> list[Path]:
+def check_outputs(out: Path, overwrite: bool) -> list[Path]:
     check_output(out, overwrite)
     for path in _companions(out).values():
         check_output(path, overwrite)
@@ -99,8 +77,8 @@ def write_corpus(corpus: Corpus, out: Path) -> None:
 
 
 def _read_companion(path: Path, part: str, sentences: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    table = read_table(path, ["reader", *WORD_KEY, "word", *MEASURES], only_known=True)
-    table = parse_numbers(table, [name for name in MEASURES if name in table.columns], str(path))
+    table = read_table(path, ["reader", *WORD_KEY, "word", *SENTENCE_MEASURES], only_known=True)
+    table = parse_numbers(table, [name for name in SENTENCE_MEASURES if name in table.columns], str(path))
     table = table.with_columns(pl.col("^word$").fill_null(""))
     if part == "words" and "reader" in table.columns:
         part = "word_readings"

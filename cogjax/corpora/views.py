@@ -3,7 +3,8 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus, word_sums
-from cogjax_schemas.names import MEASURES, SENTENCE_KEY
+from cogjax_schemas.measures import SENTENCE_MEASURES, Level
+from cogjax_schemas.names import SENTENCE_KEY
 
 
 def names(corpus: str) -> tuple[str, str]:
@@ -12,7 +13,7 @@ def names(corpus: str) -> tuple[str, str]:
 
 def word_sum_view(corpus: Corpus) -> Corpus | None:
     """First-pass duration by GECO's definition, for a corpus that has another and has gaze durations."""
-    words = corpus.word_table()
+    words = corpus.table(Level.WORD)
     if corpus.definition == "word_sum" or "first_pass_duration" not in words.columns:
         return None
     sums = word_sums(words.select(*SENTENCE_KEY, "first_pass_duration"), SENTENCE_KEY)
@@ -24,8 +25,8 @@ def word_sum_view(corpus: Corpus) -> Corpus | None:
 
 def word_view(corpus: Corpus) -> Corpus | None:
     """Every word in the place of a sentence."""
-    words = corpus.word_table()
-    measures = [name for name in MEASURES if name in words.columns and words[name].count()]
+    words = corpus.table(Level.WORD)
+    measures = [name for name in SENTENCE_MEASURES if name in words.columns and words[name].count()]
     sentences = words.select(
         "language", "text_id", *measures, sentence_id=pl.int_range(pl.len()), text="word"
     )

@@ -5,7 +5,8 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.runs.fold import FoldRecord
-from cogjax_schemas.names import DEFINITION_DEPENDENT_MEASURES, SENTENCE_KEY
+from cogjax_schemas.measures import MEASURES
+from cogjax_schemas.names import SENTENCE_KEY
 
 
 def prediction_table(
@@ -30,7 +31,7 @@ def prediction_table(
             condition=pl.lit("normal"),
             repeat=pl.lit(0, pl.Int64),
             fold=pl.lit(fold, pl.Int64),
-            comparable=same or measure not in DEFINITION_DEPENDENT_MEASURES,
+            comparable=same or measure not in [m for m in MEASURES if MEASURES[m].varies_by_definition],
             predicted=native[:, column].clip(0).astype(float),
             relative=record.standardized(native)[:, column],
             relative_to=pl.lit("deviation"),

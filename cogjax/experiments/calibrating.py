@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from cogjax.corpora.storage import CorpusSource, load_corpus
+from cogjax.corpora.loading import CorpusSource, load_corpus
 from cogjax.experiments.stage import Stage
 from cogjax.experiments.word_cost_fitting import learned_definition
 from cogjax.prediction.calibration import SPEED_FACTOR, Factors, store_factors, stored_factors
@@ -12,7 +12,8 @@ from cogjax.prediction.model import load
 from cogjax.progress import say
 from cogjax.runs.folder import Run
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFAULT_RUN, DEFINITION_DEPENDENT_MEASURES
+from cogjax_schemas.measures import MEASURES
+from cogjax_schemas.names import DEFAULT_RUN
 
 _FEWEST_SENTENCES = 5
 
@@ -51,9 +52,9 @@ def calibrate(
                 )
             factors.setdefault(language, {})[measure] = factor
         store_factors(stage.run, factors)
-    if set(measures) & set(DEFINITION_DEPENDENT_MEASURES) and data.definition != learned_definition(
-        stage.settings.recipe, stage.own
-    ):
+    if set(measures) & {
+        m for m in MEASURES if MEASURES[m].varies_by_definition
+    } and data.definition != learned_definition(stage.settings.recipe, stage.own):
         say(
             f"{data.name} defines first-pass and regression duration otherwise than the run. A factor only "
             "rescales them."

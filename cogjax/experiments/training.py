@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.loading import CorpusSource, load_corpus
 from cogjax.corpora.sources import sources
-from cogjax.corpora.storage import CorpusSource, load_corpus
 from cogjax.experiments.fine_tuning import fine_tune
 from cogjax.experiments.transfer import predict_and_score
 from cogjax.experiments.word_cost_fitting import fit_word_costs

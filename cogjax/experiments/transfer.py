@@ -9,8 +9,8 @@ import polars as pl
 
 from cogjax.corpora import views
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.loading import CorpusSource, load_corpus
 from cogjax.corpora.segmenting import word_counts
-from cogjax.corpora.storage import CorpusSource, load_corpus
 from cogjax.evaluation.baselines import fit_lines, length_counts
 from cogjax.experiments.results import update_scores
 from cogjax.experiments.stage import Stage

@@ -20,7 +20,7 @@ from cogjax.training.recipes import Recipe
 from cogjax.word_costs import ridge
 from cogjax.word_costs.design import Designer
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFINITION_DEPENDENT_MEASURES
+from cogjax_schemas.measures import MEASURES, Level
 
 _TEXT_GROUPS = 4  # MECO's texts are held out three at a time
 
@@ -76,7 +76,7 @@ def fit_word_costs(
             others = ridge.Evidence(rows[((language != code) & (group != number))[sentence_of]], length)
             for fold in records.keys() - {None}:
                 slopes[fold].append(solve(fold, others)[FOR_NEW_TEXT])
-    with_words = [source.word_table() for source in (corpus, meco) if source and recipe.word_weight]
+    with_words = [source.table(Level.WORD) for source in (corpus, meco) if source and recipe.word_weight]
     word_measures = [m for m in corpus.measures if any(m in t.columns and t[m].count() for t in with_words)]
     for fold, record in records.items():
         tensors = {
@@ -91,9 +91,9 @@ def _rows(
     designer: Designer, corpus: Corpus, measures: list[str], recipe: Recipe, definition: str
 ) -> tuple[ridge.Rows, np.ndarray]:
     """The corpus's sentences and, for a joint loss, its words; and the sentence of each of those rows."""
-    sentences, words = corpus.sentences, corpus.word_table()
+    sentences, words = corpus.sentences, corpus.table(Level.WORD)
     if corpus.definition != definition:
-        sentences = sentences.drop(DEFINITION_DEPENDENT_MEASURES, strict=False)
+        sentences = sentences.drop([m for m in MEASURES if MEASURES[m].varies_by_definition], strict=False)
     by_word = recipe.word_weight > 0 and corpus.words is not None
     sums, singles = [], []
     with progress_bar(f"Encoding {corpus.name}", total=sentences.height, unit="sentence") as bar:

@@ -7,7 +7,8 @@ import polars as pl
 from cogjax.evaluation.baselines import SVR_FEATURES
 from cogjax.evaluation.scoring import fold_means
 from cogjax.report.labels import SCALING_NOTES, label, number
-from cogjax_schemas.names import FEATURES, MEASURES, METRICS, SCALINGS
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import FEATURES, METRICS, SCALINGS
 
 Titled = tuple[str, pl.DataFrame]
 MAIN_MODELS = ("encoder", "encoder_alone", "length", "mean")
@@ -28,7 +29,7 @@ def overview(scores: pl.DataFrame, models: tuple[str, ...] = MAIN_MODELS) -> Ite
         count = part["language"].n_unique()
         for scaling in [name for name in SCALINGS if name in part["scaling"]]:
             rows = []
-            for measure in MEASURES:
+            for measure in SENTENCE_MEASURES:
                 for model in models:
                     if (found := part.filter(scaling=scaling, measure=measure, model=model)).height:
                         values = [found.filter(metric=metric)["value"].mean() for metric in METRICS]
@@ -85,7 +86,7 @@ def scrambling(changes: pl.DataFrame) -> Iterator[Titled]:
         "corpus", "scaling", maintain_order=True
     ):
         means = part.group_by("measure", "condition").agg(pl.col(*columns).mean())
-        means = means.sort(pl.col("measure").cast(pl.Enum(MEASURES)), "condition")
+        means = means.sort(pl.col("measure").cast(pl.Enum(SENTENCE_MEASURES)), "condition")
         rows = [[label(row[0]), label(row[1]), *map(number, row[2:])] for row in means.iter_rows()]
         title = f"{label(corpus)}, mean over languages: {SCALING_NOTES[scaling]}"
         yield title, text_table(["Measure", "Control", *columns.values()], rows)

@@ -9,7 +9,8 @@ from cogjax.report import paper
 from cogjax.report.labels import label, number
 from cogjax.report.results import Results
 from cogjax.report.score_tables import text_table
-from cogjax_schemas.names import FEATURES, MEASURES, SENTENCE_KEY, WORD_PATTERN
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import FEATURES, SENTENCE_KEY, WORD_PATTERN
 
 
 def _beside(ours: str, theirs: float | None) -> str:
@@ -56,7 +57,7 @@ def domains(results: Results) -> pl.DataFrame:
                     for model in ("encoder", "length")
                 )
                 theirs = (
-                    paper.ENGLISH_SCORES[corpus, metric][MEASURES.index(measure)]
+                    paper.ENGLISH_SCORES[corpus, metric][SENTENCE_MEASURES.index(measure)]
                     if results.has_paper
                     else None
                 )
@@ -92,7 +93,7 @@ def gains(results: Results) -> pl.DataFrame:
     groups = pl.col("language").is_in(["all", "development", "unseen"])
     chosen = results.intervals.filter(groups, scaling="native", metric="pearson_r2")
     chosen = chosen.filter((pl.col("language") == "all") | (pl.col("measure") == results.lead))
-    chosen = chosen.sort("corpus", pl.col("measure").cast(pl.Enum(MEASURES)), maintain_order=True)
+    chosen = chosen.sort("corpus", pl.col("measure").cast(pl.Enum(SENTENCE_MEASURES)), maintain_order=True)
     rows = []
     for row in chosen.filter(pl.col("model") != "length").iter_rows(named=True):
         key = {name: row[name] for name in ("corpus", "measure")}

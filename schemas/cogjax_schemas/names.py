@@ -5,8 +5,6 @@ DEMO_RUN = "runs/demo"
 SIMULATED = "simulated"  # a corpus whose name starts with this is flagged wherever it shows
 DEFAULT_MODEL = "FacebookAI/xlm-roberta-base"
 
-MEASURES = ("fixation_count", "total_duration", "first_pass_duration", "regression_duration")
-
 LENGTH_FEATURES = ("sentence_length", "word_length")
 FREQUENCY_FEATURES = ("word_frequency", "low_frequency_words")
 STRUCTURAL_FEATURES = ("lexical_density", "tree_depth", "mean_link_length", "max_link_length", "verbal_heads")
@@ -16,11 +14,6 @@ SENTENCE_KEY = ("language", "text_id", "sentence_id")
 WORD_KEY = (*SENTENCE_KEY, "word_id")
 WORD_PATTERN = r"\S+"
 ROW = "_row_in_file"  # where a row stood in the user's file, for messages
-
-# First-pass and regression duration are either summed over a sentence's words (GECO), or measured
-# with the whole sentence as the region (MECO). Fixation count and total duration are the same in both.
-DEFINITIONS = ("word_sum", "sentence_region", "unknown")
-DEFINITION_DEPENDENT_MEASURES = ("first_pass_duration", "regression_duration")
 
 CONDITIONS = ("normal", "scrambled", "scrambled_inner", "permuted")
 SCALINGS = ("native", "paper", "calibrated")

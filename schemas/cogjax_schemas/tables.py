@@ -6,6 +6,11 @@ import pandera.polars as pa
 import polars as pl
 
 from cogjax_schemas import names
+from cogjax_schemas.measures import MEASURES
+
+
+def _share() -> Any:
+    return pa.Field(in_range={"min_value": 0, "max_value": 1}, nullable=True)
 
 
 def _amount(nullable: bool = True) -> Any:
@@ -25,7 +30,7 @@ class SentenceKey(Table):
 
 
 class Measures(Table):
-    """Any subset of the four measures. Null means not recorded."""
+    """Any subset of the measures that add up over words. Null means not recorded."""
 
     fixation_count: float | None = _amount()
     total_duration: float | None = _amount()
@@ -33,10 +38,18 @@ class Measures(Table):
     regression_duration: float | None = _amount()
 
 
-class ReportedValues(Measures):
+class WordMeasures(Measures):
+    """Any subset of all measures. In one reader's row, a rate is 0 or 1."""
+
+    first_fixation_duration: float | None = _amount()
+    go_past_duration: float | None = _amount()
+    skip_rate: float | None = _share()
+    regression_rate: float | None = _share()
+
+
+class ReportedValues(WordMeasures):
     """The numbers in a user's report, before they are summed or averaged."""
 
-    go_past_duration: float | None = _amount()
     selective_go_past_duration: float | None = _amount()
 
 
@@ -45,6 +58,7 @@ class Sentences(Measures, SentenceKey):
 
     text: str = pa.Field(str_contains=r"\S")
     text_order: float | None = pa.Field(in_range={"min_value": 1, "max_value": 1e9}, nullable=True)
+    family: str | None = pa.Field(nullable=True)  # with text_id, names a text across corpora
 
     class Config:
         unique = list(names.SENTENCE_KEY)
@@ -59,11 +73,12 @@ class Readings(Measures, SentenceKey):
         unique = ["reader", *names.SENTENCE_KEY]
 
 
-class Words(Measures, SentenceKey):
+class Words(WordMeasures, SentenceKey):
     """Means over readers for one word, with skips as 0."""
 
     word_id: int
     word: str
+    surprisal: float | None = _amount()  # in bits, where the corpus was published with it
 
     class Config:
         unique = list(names.WORD_KEY)
@@ -103,7 +118,7 @@ class Series(Finite):
     model: str
     corpus: str
     language: str
-    measure: str = pa.Field(isin=names.MEASURES)
+    measure: str = pa.Field(isin=list(MEASURES))
     condition: str = pa.Field(isin=names.CONDITIONS)
     fold: int = pa.Field(ge=0)
     comparable: bool  # false where the model and the corpus define the measure differently
@@ -138,7 +153,7 @@ class Intervals(Finite):
     model: str
     corpus: str
     language: str
-    measure: str = pa.Field(isin=names.MEASURES)
+    measure: str = pa.Field(isin=list(MEASURES))
     scaling: str = pa.Field(isin=names.SCALINGS)
     metric: str = pa.Field(isin=names.METRICS)
     value: float = pa.Field(nullable=True)
@@ -152,7 +167,7 @@ class Intervals(Finite):
 class Ceilings(Finite):
     corpus: str
     language: str
-    measure: str = pa.Field(isin=names.MEASURES)
+    measure: str = pa.Field(isin=list(MEASURES))
     readers: int = pa.Field(ge=2)
     ceiling: float = pa.Field(in_range={"min_value": 0, "max_value": 1})
 
@@ -160,7 +175,7 @@ class Ceilings(Finite):
 class Correlations(Finite):
     corpus: str
     language: str
-    measure: str = pa.Field(isin=names.MEASURES)
+    measure: str = pa.Field(isin=list(MEASURES))
     values: str = pa.Field(isin=("true", "predicted"))
     feature: str = pa.Field(isin=names.FEATURES)
     spearman: float = pa.Field(in_range={"min_value": -1, "max_value": 1}, nullable=True)

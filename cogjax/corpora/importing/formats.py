@@ -4,7 +4,8 @@ import dataclasses
 
 from cogjax.files.headers import find_column
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import MEASURES, STRUCTURAL_FEATURES
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import STRUCTURAL_FEATURES
 
 GO_PAST = ("go_past_duration", "selective_go_past_duration")  # regression duration is their difference
 SENTENCE_FACTS = ("text_order", *STRUCTURAL_FEATURES)
@@ -72,7 +73,16 @@ POPEYE_SENTENCES = Format(
     ("trial", "sentence_id", "text"),
     _POPEYE | _POPEYE_MEASURES | {"text": ("sent",), "word_count": ("sent.nwords",)},
 )
-_OWN_NAMES = ("trial", "sentence_id", "word_id", "word", "definition", *MEASURES, *GO_PAST, *SENTENCE_FACTS)
+_OWN_NAMES = (
+    "trial",
+    "sentence_id",
+    "word_id",
+    "word",
+    "definition",
+    *SENTENCE_MEASURES,
+    *GO_PAST,
+    *SENTENCE_FACTS,
+)
 TABLE = Format(
     "table",
     (),
@@ -96,7 +106,7 @@ def recognize(columns: list[str], mapped: dict[str, str], source: str) -> tuple[
         for ours, names in candidates.items()
         if (column := find_column(columns if ours in mapped else free, *names))
     }
-    required = [[ours] for ours in mapped] + [["text", "word"], [*MEASURES]]
+    required = [[ours] for ours in mapped] + [["text", "word"], [*SENTENCE_MEASURES]]
     required += [["reader"]] * (format is not TABLE)
     for choices in required:
         if not set(choices) & set(found):

@@ -6,7 +6,8 @@ from cogjax.corpora.corpus import reader_means, word_sums
 from cogjax.corpora.importing.formats import SENTENCE_FACTS
 from cogjax.corpora.importing.versions import TRIAL
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFINITION_DEPENDENT_MEASURES, MEASURES, ROW, SENTENCE_KEY, WORD_KEY
+from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES
+from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_KEY
 
 _READING = ("reader", *SENTENCE_KEY)
 
@@ -58,7 +59,7 @@ def corpus_tables(
 
 
 def _measures(rows: pl.DataFrame) -> list[str]:
-    return [name for name in MEASURES if name in rows.columns]
+    return [name for name in SENTENCE_MEASURES if name in rows.columns]
 
 
 def _exclude(rows: pl.DataFrame, unwanted: pl.Expr, reason: str, notes: list[str]) -> pl.DataFrame:
@@ -74,7 +75,8 @@ def _with_skips(rows: pl.DataFrame, fixated: pl.Expr) -> pl.DataFrame:
     """A blank is 0 on a skipped word, and so is a blank first pass on a word that was only read later."""
     return rows.with_columns(
         pl.when(
-            (~fixated | (name in DEFINITION_DEPENDENT_MEASURES)) & (pl.col(name).count().over("reader") > 0)
+            (~fixated | (name in [m for m in MEASURES if MEASURES[m].varies_by_definition]))
+            & (pl.col(name).count().over("reader") > 0)
         )
         .then(pl.col(name).fill_null(0))
         .otherwise(name)

@@ -14,10 +14,8 @@ from cogjax.corpora.importing.rows import read_rows
 from cogjax.corpora.importing.versions import TRIAL, Version, fill_gaps, find_versions
 from cogjax.corpora.stimuli import Stimuli
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import (
-    DEFINITIONS,
-    WORD_PATTERN,
-)
+from cogjax_schemas.measures import DEFINITIONS
+from cogjax_schemas.names import WORD_PATTERN
 
 
 def read_report(

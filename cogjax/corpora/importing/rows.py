@@ -14,7 +14,8 @@ from cogjax.corpora.sources import fetch
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_chunks, read_table
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import MEASURES, ROW
+from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.names import ROW
 from cogjax_schemas.tables import ReportedValues
 from cogjax_schemas.validation import validate
 
@@ -57,8 +58,8 @@ def read_rows(
     if format is formats.GECO:
         rows = _with_geco_sentences(rows, notes)
     rows = _with_language(rows, format, language and language_code(language), path, notes)
-    if not any(rows[name].count() for name in MEASURES if name in rows.columns):
-        raise CogjaxError(f"{path} has no values for any of {', '.join(MEASURES)}.")
+    if not any(rows[name].count() for name in SENTENCE_MEASURES if name in rows.columns):
+        raise CogjaxError(f"{path} has no values for any of {', '.join(SENTENCE_MEASURES)}.")
     return format, rows
 
 
