@@ -4,12 +4,10 @@ import dataclasses
 from pathlib import Path
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.geco import load_geco
-from cogjax.corpora.meco import load_meco
+from cogjax.corpora.registry import PUBLIC, load_public
 from cogjax.corpora.storage import check_outputs, read_corpus, write_corpus
 from cogjax_schemas.errors import CogjaxError
 
-PUBLIC = {"geco": load_geco, "meco": load_meco}
 CorpusSource = str | Path | Corpus
 
 
@@ -18,7 +16,7 @@ def load_corpus(source: CorpusSource) -> Corpus:
     if isinstance(source, Corpus):
         return source
     if str(source) in PUBLIC:
-        return PUBLIC[str(source)]()
+        return load_public(str(source))
     if not Path(source).exists():
         raise CogjaxError(f"There is no file {source}. A corpus is a file, or one of: {', '.join(PUBLIC)}.")
     corpus = read_corpus(Path(source))

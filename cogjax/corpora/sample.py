@@ -51,6 +51,11 @@ def conllu_lines(languages: tuple[str, ...] = LANGUAGES) -> list[str]:
     return [line for text, rows in trees for line in (f"# text = {text}\n", *rows, "\n")]
 
 
+def trees_of(corpus: Corpus) -> list[str]:
+    """The CoNLL-U lines for a corpus of the sample, and none for any other."""
+    return conllu_lines() if corpus.name in NAMES else []
+
+
 def simulated_corpus(name: str) -> Corpus:
     """Simulated readers fixate long words more often, and now and then go back."""
     sentences = pl.DataFrame(

@@ -9,6 +9,13 @@ LENGTH_FEATURES = ("sentence_length", "word_length")
 FREQUENCY_FEATURES = ("word_frequency", "low_frequency_words")
 STRUCTURAL_FEATURES = ("lexical_density", "tree_depth", "mean_link_length", "max_link_length", "verbal_heads")
 FEATURES = LENGTH_FEATURES + FREQUENCY_FEATURES + STRUCTURAL_FEATURES
+PROFILING_UD_NAMES = {
+    "lexical_density": "lexical_density",
+    "avg_max_depth": "tree_depth",
+    "avg_links_len": "mean_link_length",
+    "max_links_len": "max_link_length",
+    "verbal_head_per_sent": "verbal_heads",
+}
 
 SENTENCE_KEY = ("language", "text_id", "sentence_id")
 WORD_KEY = (*SENTENCE_KEY, "word_id")

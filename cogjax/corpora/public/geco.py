@@ -4,6 +4,8 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.sources import fetch
+from cogjax_schemas.measures import WORD_SUM
+from cogjax_schemas.names import PROFILING_UD_NAMES
 
 _MEASURES = {
     "fix_count": "fixation_count",
@@ -23,4 +25,13 @@ def load_geco() -> Corpus:
     sentences = table.select(
         pl.lit("en").alias("language"), "text_id", "sentence_id", "text", *_MEASURES.values()
     )
-    return Corpus("geco", "word_sum", sentences)
+    return Corpus("geco", WORD_SUM, sentences)
+
+
+def structural_features(_: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(
+        read_table(part)
+        .select("text_id", "sentence_id", language=pl.lit("en"))
+        .hstack(read_table(f"{part}_profile").select(*PROFILING_UD_NAMES).rename(PROFILING_UD_NAMES))
+        for part in ("train", "test")
+    )

@@ -1,0 +1,1 @@
+"""One loader per public corpus. `cogjax.corpora.registry` lists them."""

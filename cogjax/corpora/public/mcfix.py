@@ -1,0 +1,21 @@
+"""MCFIX (Li et al. 2023): one running text in Mandarin, shown without spaces."""
+
+import polars as pl
+
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.public.building import from_means
+from cogjax.corpora.sources import fetch
+
+
+def load_mcfix() -> Corpus:
+    table = pl.read_csv(fetch("mcfix/simp_NR_first.csv"), separator="\t", quote_char=None)
+    means = table.sort("SENTENCE", "WORD").select(
+        language=pl.lit("zh"),
+        text_id=pl.lit("1"),
+        sentence_id="SENTENCE",
+        word_id="WORD",
+        word="IA_LABEL",
+        total_duration="TOTAL_DURATION",
+        first_fixation_duration="IA_FIRST_FIXATION_DURATION",
+    )
+    return from_means("mcfix", means, separator="")

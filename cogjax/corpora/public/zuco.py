@@ -1,0 +1,29 @@
+"""ZuCo 1 and 2 (Hollenstein et al. 2018, 2020): single English sentences from reviews and Wikipedia."""
+
+import polars as pl
+
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.public.building import from_means
+from cogjax.corpora.sources import fetch
+
+
+def load_zuco() -> Corpus:
+    table = pl.concat(
+        pl.read_csv(fetch(f"zuco/{part}_dataset.csv")).with_columns(part=pl.lit(part))
+        for part in ("train", "val", "test")
+    )
+    # The files have lost their typographic apostrophes and dashes.
+    word = pl.col("word").str.replace("\ufffds", "'s").str.replace("\ufffd", "-")
+    means = table.select(
+        language=pl.lit("en"),
+        text_id=(pl.struct("part", "sentence_num").rle_id() + 1).cast(pl.String),
+        sentence_id=1,
+        word_id=pl.int_range(1, pl.len() + 1).over("part", "sentence_num"),
+        word=word,
+        fixation_count="n_fix",
+        total_duration="total_fix_dur",
+        first_pass_duration="first_pass_dur",
+        first_fixation_duration="first_fix_dur",
+        skip_rate=1 - pl.col("fix_prob"),
+    )
+    return from_means("zuco", means)

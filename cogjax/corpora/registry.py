@@ -1,0 +1,115 @@
+"""The public corpora. Adding one takes an entry here, its loader, and its files' rows in sources.tsv."""
+
+import dataclasses
+from collections.abc import Callable
+
+import polars as pl
+
+from cogjax.corpora import meco
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.public import copco, geco, hindi, mcfix, provo, ucl, zuco
+from cogjax.corpora.sources import sources
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    title: str
+    load: Callable[[], Corpus]
+    credit: str
+    terms: str
+    passages: bool  # whether readers saw running text, and not single sentences
+    split_unit: str = "text"
+    family: str | None = None  # other corpora with this family and a text's id hold the same text
+    scoring_only: bool = False  # its terms are unclear, so nothing that cogjax ships learns from it
+    independent: bool = False  # whether the benchmark holds it out whole
+    companions: tuple[str, ...] = ()  # a run on this corpus is also scored on these, as in the paper
+    structural_features: Callable[[pl.DataFrame], pl.DataFrame] | None = None  # published, for its sentences
+
+
+PUBLIC = {
+    "geco": Entry(
+        "GECO",
+        geco.load_geco,
+        "Cop et al. (2017)",
+        "free to use with citation",
+        passages=True,
+        split_unit="sentence",  # as in the paper
+        companions=("meco",),
+        structural_features=geco.structural_features,
+    ),
+    "meco": Entry(
+        "MECO",
+        meco.load_meco,
+        "Siegelman et al. (2022), with word means and surprisal from Wilcox et al. (2023)",
+        "CC BY 4.0",
+        passages=True,
+        family="meco",
+        structural_features=meco.structural_features,
+    ),
+    "provo": Entry(
+        "Provo",
+        provo.load_provo,
+        "Luke and Christianson (2018)",
+        "reported as CC BY 4.0",
+        passages=True,
+        independent=True,
+    ),
+    "ucl": Entry(
+        "UCL",
+        ucl.load_ucl,
+        "Frank et al. (2013)",
+        "no licence stated",
+        passages=False,
+        scoring_only=True,
+        independent=True,
+    ),
+    "zuco": Entry(
+        "ZuCo",
+        zuco.load_zuco,
+        "Hollenstein et al. (2018, 2020)",
+        "reported as CC BY 4.0",
+        passages=False,
+        independent=True,
+    ),
+    "copco": Entry(
+        "CopCo",
+        copco.load_copco,
+        "Hollenstein et al. (2022)",
+        "free to use, by its OSF page",
+        passages=True,
+        independent=True,
+    ),
+    "hindi": Entry(
+        "Hindi",
+        hindi.load_hindi,
+        "Husain et al. (2015)",
+        "MIT",
+        passages=False,
+        independent=True,
+    ),
+    "mcfix": Entry(
+        "MCFIX",
+        mcfix.load_mcfix,
+        "Li et al. (2023)",
+        "no licence stated",
+        passages=True,
+        split_unit="sentence",  # it is all one text
+        scoring_only=True,
+        independent=True,
+    ),
+}
+PAPER_TRAINING, PAPER_TEST = "geco", "meco"  # the corpora of Pouw, Hollenstein and Beinborn (2023)
+
+
+def load_public(name: str) -> Corpus:
+    entry = PUBLIC[name]
+    corpus = entry.load()
+    corpus.split_unit, corpus.passages = entry.split_unit, entry.passages
+    if entry.family:
+        corpus.sentences = corpus.sentences.with_columns(family=pl.lit(entry.family))
+    return corpus
+
+
+def file_checksums(name: str) -> dict[str, str]:
+    """A public corpus's files, which lie in the folder of its name."""
+    return {path: source.sha256 for path, source in sources().items() if path.startswith(f"{name}/")}
