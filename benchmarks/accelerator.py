@@ -20,6 +20,7 @@ from cogjax.model import runtime
 from cogjax.model.encoder import EncoderConfig
 from cogjax.model.layers import shapes
 from cogjax.model.packing import padded_mean
+from cogjax.model.process import tune_process
 from cogjax.model.regressor import Regressor, RegressorConfig
 from cogjax.training.batches import Batches, Examples
 from cogjax.training.recipes import Recipe
@@ -56,6 +57,7 @@ def main() -> None:
     for name, default in {"layers": 12, "folds": 5, "steps": 40}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
+    tune_process()
     random = np.random.default_rng(0)
     lengths = np.minimum(7 + random.gamma(2.0, 7.07, GECO_TRAINING_SENTENCES).round(), 80).astype(int)
     subwords = [random.integers(4, GECO_SUBWORDS, length) for length in lengths]

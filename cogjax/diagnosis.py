@@ -19,5 +19,6 @@ def doctor() -> dict[str, str]:
         "Versions": ", ".join(f"{name} {version}" for name, version in library_versions().items()),
         "Data": f"{present} of {len(sources())} files in {data_folder()}; the rest download on first use",
         "Model": weights if isinstance(weights, str) else f"{DEFAULT_MODEL} downloads on first use (1.1 GB)",
-        "Compilation cache": runtime.compilation_cache(),
+        "Compilation cache": runtime.compilation_cache()
+        or "off; the command line and fine-tuning turn it on",
     }

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 
 import numpy as np
 import tokenizers
@@ -11,6 +12,7 @@ from cogjax.corpora import sample
 from cogjax.model.encoder import Encoder, EncoderConfig
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
+from cogjax.model.spans import Spans
 
 SPECIALS = ["<s>", "<pad>", "</s>", "<unk>"]
 # Small enough for every test to compile only a few shapes.
@@ -22,6 +24,11 @@ QUICK = {
     "learning_rate": 3e-3,
     "precision": "float32",
 }
+
+
+def spans_of(texts, word=r"\S+"):
+    found = [(index, *match.span()) for index, text in enumerate(texts) for match in re.finditer(word, text)]
+    return Spans(*np.array(found, int).reshape(-1, 3).T)
 
 
 def write_tiny_model(folder):

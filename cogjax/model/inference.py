@@ -1,17 +1,16 @@
 """Running a regressor over any number of sentences."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from cogjax.model import runtime
+from cogjax.model.batching import on_all_devices, run_batches
 from cogjax.model.dropout import Noise
 from cogjax.model.layers import Weights, as_multiplied
-from cogjax.model.packing import Packed, Tokens, fill_batches
+from cogjax.model.packing import Packed, Tokens
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import RegressorConfig, initial_weights, pool, regressor_binder
 
@@ -26,7 +25,7 @@ class Network:
         self._vocabulary = vocabulary
         self._trained_vectors = np.asarray(weights["subword_table"])
         self._unseen_scale = np.asarray(weights["unseen_subword_scale"])
-        self._model = regressor_binder(config)(as_multiplied(weights, config.precision))
+        self._model = regressor_binder(config)(on_all_devices(as_multiplied(weights, config.precision)))
 
     def predict(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Standardized predictions, of shape (sentences, outputs)."""
@@ -48,15 +47,6 @@ class Network:
 
         return self._per_sentence(pool_layers, sentences)
 
-    def subword_states(self, sentences: Sequence[Tokens]) -> Iterator[tuple[int, np.ndarray]]:
-        """Each sentence's index and its last layer, of shape (subwords, size), in no fixed order."""
-        for indices, table, packed in self._batches(sentences):
-            hidden, owners = (
-                np.asarray(self._model.encoder(table, packed, Noise())[-1]),
-                np.ravel(packed.sentences),
-            )
-            yield from ((index, hidden[owners == place]) for place, index in enumerate(indices))
-
     def subword_vectors(self, ids: np.ndarray) -> np.ndarray:
         distinct, inverse = np.unique(ids, return_inverse=True)
         vectors = self.pretrained.subword_vectors(distinct) * self._unseen_scale
@@ -66,21 +56,17 @@ class Network:
         vectors[wanted] = self._trained_vectors[trained]
         return vectors[inverse.ravel()]
 
-    def _batches(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Array, Packed]]:
-        for indices, packed in fill_batches(sentences, 1024 if runtime.on_cpu() else 16384):
-            table = jnp.asarray(self.subword_vectors(packed.ids))
-            packed = packed._replace(ids=np.arange(packed.ids.size, dtype=np.int32).reshape(packed.ids.shape))
-            yield indices, table, jax.tree.map(jnp.asarray, packed)
-
     def _per_sentence(
         self, function: Callable[[Array, Packed, int], Array], sentences: Sequence[Tokens]
     ) -> np.ndarray:
-        order, parts = [], []
-        for indices, table, packed in self._batches(sentences):
+        def per_batch(table: Array, packed: Packed) -> Array:
             # Every sentence has at least <s> and </s>, which bounds their number.
-            values = function(table, packed, packed.ids.size // 2)
+            return function(table, packed, packed.ids.size // 2)
+
+        order, parts = [], []
+        for indices, _, values in run_batches(per_batch, sentences, self.subword_vectors):
             order += indices
-            parts.append(np.array(np.asarray(values)[: len(indices)]))
+            parts.append(values[: len(indices)].copy())
         return np.concatenate(parts)[np.argsort(order)]
 
 

@@ -1,6 +1,7 @@
 """Packing sentences side by side into rows, so that almost no arithmetic is spent on padding."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -114,14 +115,31 @@ def pack(sentences: Sequence[Tokens], layout: Sequence[Sequence[int]], width: in
     return packed
 
 
-def fill_batches(sentences: Sequence[Tokens], batch_tokens: int) -> Iterator[tuple[list[int], Packed]]:
-    """Batches for inference, where order is free. Yields each batch and which sentences it holds."""
+def fill_batches(
+    sentences: Sequence[Tokens], device_tokens: int, devices: int = 1
+) -> Iterator[tuple[list[int], Packed]]:
+    """Batches for inference, where order is free. Yields each batch and which sentences it holds.
+
+    The width and each device's share of the rows are powers of two, so that few shapes are compiled.
+    """
     shelf = _Shelf(sentences)
     while shelf.by_length:
-        width = max(64, 1 << (max(shelf.by_length) - 1).bit_length())
-        layout = [row for _ in range(max(batch_tokens // width, 1)) if (row := shelf.take_row(width))]
+        width = max(64, _power_of_two(max(shelf.by_length)))
+        most_rows = devices * max(device_tokens // width, 1)
+        layout = [row for _ in range(most_rows) if (row := shelf.take_row(width))]
         chosen = [index for row in layout for index in row]
         places = itertools.count()
         layout = [[next(places) for _ in row] for row in layout]
-        layout += [[]] * ((1 << (len(layout) - 1).bit_length()) - len(layout))
+        rows = devices * _power_of_two(math.ceil(len(layout) / devices))
+        layout += [[]] * (rows - len(layout))
         yield chosen, pack([sentences[index] for index in chosen], layout, width)
+
+
+def places_of(packed: Packed) -> np.ndarray:
+    """Where each of a batch's sentences starts, with the rows put end to end."""
+    numbers, starts = np.unique(packed.sentences, return_index=True)
+    return starts[numbers >= 0]
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()

@@ -1,36 +1,25 @@
-"""Text to subword ids, never truncated."""
+"""Text to XLM-R's subword ids, never truncated."""
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import tokenizers
 from tokenizers import pre_tokenizers
 
-from cogjax_schemas.errors import CogjaxError
+from cogjax.model.spans import Spans, TooLongError
 
-
-class TooLongError(CogjaxError):
-    """A text has more subwords than the model has positions. `index` says which text."""
-
-    def __init__(self, index: int, text: str, count: int, limit: int) -> None:
-        super().__init__(
-            f"The text starting {text[:40]!r} has {count} subwords, and the model reads at most {limit}. "
-            "Split it into sentences."
-        )
-        self.index = index
+# Python counts four control characters as spaces, which Unicode, Polars and the tokenizer do not.
+_BETWEEN_SPACES = re.compile(r"[\S\x1c-\x1f]+")
+_TEXTS_AT_ONCE = 1000  # the library's results take about 200 bytes a subword
 
 
 class Tokenizer:
     """The checkpoint's own tokenizer, except that `<pad>` or `</s>` in a text is only text."""
 
-    def __init__(self, path: Path, max_subwords: int) -> None:
+    def __init__(self, backend: tokenizers.Tokenizer, max_subwords: int) -> None:
         self.max_subwords = max_subwords
-        self._backend = backend = tokenizers.Tokenizer.from_file(str(path))
-        backend.no_truncation()
-        backend.no_padding()
-        backend.encode_special_tokens = True
+        self._backend = backend
         # The special tokens are also pieces of the vocabulary. A cut after their first character hides them.
         specials = [token.content for token in backend.get_added_tokens_decoder().values() if token.special]
         openings = "|".join(f"{re.escape(special[0])}(?={re.escape(special[1:])})" for special in specials)
@@ -39,16 +28,30 @@ class Tokenizer:
 
     def __call__(self, texts: Sequence[str]) -> list[np.ndarray]:
         """Each text's ids, between `<s>` and `</s>`."""
-        return self._checked_ids(self._backend.encode_batch_fast(list(texts)), texts)
+        encodings = self._backend.encode_batch_fast(list(texts))
+        return [self._checked_ids(encoding, index, texts[index]) for index, encoding in enumerate(encodings)]
 
-    def by_word(self, texts: Sequence[Sequence[str]]) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """Each list of words' ids, and for every id but the first and the last, the index of its word."""
-        encodings = self._backend.encode_batch(list(texts), is_pretokenized=True)
-        ids = self._checked_ids(encodings, [" ".join(words) for words in texts])
-        return ids, [np.array(encoding.word_ids[1:-1], int) for encoding in encodings]
+    def with_spans(self, texts: Sequence[str], indices: Sequence[int]) -> tuple[list[np.ndarray], Spans]:
+        """Each text's ids, and the characters that each id between `<s>` and `</s>` stands for.
 
-    def _checked_ids(self, encodings: list[tokenizers.Encoding], texts: Sequence[str]) -> list[np.ndarray]:
-        for index, encoding in enumerate(encodings):
-            if len(encoding) > self.max_subwords:
-                raise TooLongError(index, texts[index], len(encoding), self.max_subwords)
-        return [np.array(encoding.ids, np.int32) for encoding in encodings]
+        An error calls a text by its entry in `indices`.
+        """
+        ids, offsets = [], [np.empty((0, 2), np.int32)]
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            # No subword crosses a space. Cutting there first keeps the offsets from crossing one either,
+            # which they can where the normalizer deletes a character.
+            pieces = [list(_BETWEEN_SPACES.finditer(text)) for text in texts[first : first + _TEXTS_AT_ONCE]]
+            strings = [[piece.group() for piece in own] for own in pieces]
+            encodings = self._backend.encode_batch(strings, is_pretokenized=True)
+            for number, (own, encoding) in enumerate(zip(pieces, encodings, strict=True), start=first):
+                ids.append(self._checked_ids(encoding, int(indices[number]), texts[number]))
+                piece_starts = np.array([own[piece].start() for piece in encoding.word_ids[1:-1]], np.int32)
+                offsets.append(np.array(encoding.offsets, np.int32)[1:-1] + piece_starts[:, None])
+        start, end = np.concatenate(offsets).T
+        text = np.repeat(np.arange(len(ids)), [len(own) - 2 for own in ids])
+        return ids, Spans(text, start, np.maximum(end, start + 1))
+
+    def _checked_ids(self, encoding: tokenizers.Encoding, index: int, text: str) -> np.ndarray:
+        if len(encoding) > self.max_subwords:
+            raise TooLongError(index, text, len(encoding), self.max_subwords)
+        return np.array(encoding.ids, np.int32)

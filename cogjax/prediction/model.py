@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.stimuli import Chunk, Stimuli, StimulusSource, refuse_clashes
-from cogjax.model.tokenizer import TooLongError
+from cogjax.model.spans import TooLongError
 from cogjax.prediction.calibration import Factors, stored_factors
 from cogjax.prediction.predictors import open_predictor
 from cogjax.progress import progress_bar, say

@@ -1,0 +1,62 @@
+"""Where words are in their texts, and which subwords lie in them. Needs no JAX."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cogjax_schemas.errors import CogjaxError
+
+
+class Spans(NamedTuple):
+    """Three integer arrays with one entry per word: the index of its text, and its characters there."""
+
+    text: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+class TooLongError(CogjaxError):
+    """A text has more subwords than the model has positions. `index` says which text."""
+
+    def __init__(self, index: int, text: str, count: int, limit: int) -> None:
+        super().__init__(
+            f"The text starting {text[:40]!r} has {count} subwords, and the model reads at most {limit}. "
+            "Split it into sentences."
+        )
+        self.index = index
+
+
+@dataclasses.dataclass(frozen=True)
+class Distinct:
+    """Each text once, in order of first appearance, and the words as spans of those."""
+
+    texts: list[str]
+    first_seen: np.ndarray  # each text's index before the repeats were dropped
+    spans: Spans
+
+    @classmethod
+    def of(cls, texts: Sequence[str], spans: Spans) -> "Distinct":
+        numbers: dict[str, int] = {}
+        renumbered = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
+        text, start, end = (np.asarray(column, int) for column in spans)
+        return cls(
+            list(numbers), np.unique(renumbered, return_index=True)[1], Spans(renumbered[text], start, end)
+        )
+
+
+def overlapping(words: Spans, subwords: Spans) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, the index of the first subword that shares a character with it, and how many do.
+
+    The subwords must be in reading order.
+    """
+    room = max(words.end.max(initial=0), subwords.end.max(initial=0)) + 1
+
+    def along_all_texts(spans: Spans, offsets: np.ndarray) -> np.ndarray:
+        return spans.text.astype(np.int64) * room + offsets
+
+    ends = np.maximum.accumulate(along_all_texts(subwords, subwords.end))
+    first = np.searchsorted(ends, along_all_texts(words, words.start), side="right")
+    after = np.searchsorted(along_all_texts(subwords, subwords.start), along_all_texts(words, words.end))
+    return first, np.maximum(after - first, 0)

@@ -1,0 +1,89 @@
+"""What the frozen encoder makes of each word."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float
+
+from cogjax.model import runtime
+from cogjax.model.batching import on_all_devices, run_batches
+from cogjax.model.dropout import Noise
+from cogjax.model.encoder import Encoder
+from cogjax.model.layers import as_multiplied, binder, shapes
+from cogjax.model.packing import Packed, places_of, plain_mean
+from cogjax.model.pretrained import Pretrained
+from cogjax.model.spans import Distinct, Spans, overlapping
+from cogjax_schemas.errors import CogjaxError
+
+
+class WordStates(NamedTuple):
+    subwords: np.ndarray  # (words,): how many each word has
+    vectors: np.ndarray  # (words, size): the sum of their states
+
+
+class WordEncoder:
+    """The first `layers` layers of a pretrained encoder. Their weights load on first use."""
+
+    def __init__(self, pretrained: Pretrained, layers: int, precision: str) -> None:
+        if not 0 <= layers <= pretrained.config.num_hidden_layers:
+            raise CogjaxError(
+                f"The model {pretrained.name} has {pretrained.config.num_hidden_layers} layers, "
+                f"so layer {layers} cannot be read."
+            )
+        self.pretrained, self.layers = pretrained, layers
+        self.precision = runtime.inference_precision(precision)
+
+    def read(self, texts: Sequence[str], spans: Spans, projection: np.ndarray | None = None) -> WordStates:
+        """Each word's subwords and summed states, or those sums times a `projection` of shape (size, k).
+
+        In unspaced text a subword may reach into two words, and then counts in full for both. A word of
+        invisible characters has no subwords, and gets zeros.
+        """
+        distinct = Distinct.of(texts, spans)
+        ids, subwords = self.pretrained.tokenizer.with_spans(distinct.texts, distinct.first_seen.tolist())
+        text_of = distinct.spans.text
+        first, counts = overlapping(distinct.spans, subwords)
+        position = 1 + first - np.searchsorted(subwords.text, text_of)  # <s> is at 0
+        by_text = np.argsort(text_of, kind="stable")
+        words_of = np.split(by_text, np.searchsorted(text_of[by_text], np.arange(1, len(ids))))
+
+        size = self.pretrained.config.hidden_size if projection is None else projection.shape[1]
+        vectors = np.zeros((len(text_of), size), np.float32)
+        matrix = None if projection is None else on_all_devices(np.asarray(projection, np.float32))
+        encode = functools.partial(self._states, projection=matrix)
+        sentences = [plain_mean(own) for own in ids]
+        for indices, packed, states in run_batches(encode, sentences, self.pretrained.subword_vectors):
+            words = np.concatenate([words_of[index] for index in indices])
+            text_starts = np.repeat(places_of(packed), [len(words_of[index]) for index in indices])
+            vectors[words] = _sum_runs(states, text_starts + position[words], counts[words])
+        return WordStates(counts, vectors)
+
+    def _states(self, table: Array, packed: Packed, projection: Array | None) -> Array:
+        states = self._encoder(table, packed, Noise())[-1]
+        return states if projection is None else _project(states, projection)
+
+    @functools.cached_property
+    def _encoder(self) -> Encoder:
+        config = dataclasses.replace(self.pretrained.config, num_hidden_layers=self.layers)
+        encoder = Encoder(config, self.precision)
+        weights: dict = {name: self.pretrained.encoder_tensor(name) for name in shapes(encoder)}
+        return binder(encoder)(on_all_devices(as_multiplied(weights, self.precision)))
+
+
+@jax.jit
+def _project(states: Float[Array, "tokens size"], projection: Float[Array, "size k"]) -> Array:
+    return jnp.matmul(states, projection, precision="highest")
+
+
+def _sum_runs(rows: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Sums of `counts` rows from each of `starts`. The runs may be empty, overlap and come in any order."""
+    sums = np.zeros((len(starts), rows.shape[1]), np.float32)
+    for step in range(counts.max(initial=0)):
+        unfinished = counts > step
+        sums[unfinished] += rows[starts[unfinished] + step]
+    return sums

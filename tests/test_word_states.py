@@ -1,0 +1,88 @@
+"""Words' states: which subwords they sum, and that nothing else changes them."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cogjax.model import word_states
+from cogjax.model.inference import frozen_network
+from cogjax.model.packing import plain_mean
+from cogjax.model.pretrained import Pretrained
+from cogjax.model.spans import Spans, TooLongError, overlapping
+from cogjax.model.word_states import WordEncoder
+from tiny import spans_of
+
+TEXTS = ["The ferry left after the storm.", "My  x\u200by \u200b left", "El </s> antes", "a"]
+
+
+@pytest.fixture(scope="module")
+def encoder(tiny):
+    return WordEncoder(Pretrained(str(tiny)), 1, "float32")
+
+
+def test_a_word_sums_the_states_of_its_subwords(encoder):
+    (ids,) = encoder.pretrained.tokenizer(["The qz after"])
+    own = [[1], [2, 3, 4], [5]]  # a bare "▁" opens the second word
+    sentences = [plain_mean(ids)._replace(shares=np.isin(np.arange(len(ids)), places)) for places in own]
+    expected = frozen_network(encoder.pretrained, "float32", depth=0.5).embed(sentences)[:, -1]
+    found = encoder.read(["The qz after"], spans_of(["The qz after"]))
+    assert found.subwords.tolist() == [1, 3, 1]
+    np.testing.assert_allclose(found.vectors, expected, atol=1e-5)
+
+
+def test_a_projection_multiplies_the_sums(encoder):
+    projection = np.random.default_rng(0).normal(size=(16, 3))
+    whole, projected = (encoder.read(TEXTS, spans_of(TEXTS), matrix).vectors for matrix in (None, projection))
+    np.testing.assert_allclose(projected, whole @ projection, atol=1e-4)
+
+
+def test_a_text_does_not_depend_on_its_batch(encoder):
+    texts = [*TEXTS, *(f"The {number} after " * (number % 9) for number in range(200))]
+    together = encoder.read(texts, spans_of(texts)).vectors
+    alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts[:12]])
+    np.testing.assert_allclose(together[: len(alone)], alone, atol=1e-5)
+
+
+def test_a_repeated_text_is_encoded_once_whatever_its_words(encoder, monkeypatch):
+    encoded = []
+    monkeypatch.setattr(word_states, "plain_mean", lambda ids: encoded.append(ids) or plain_mean(ids))
+    found = encoder.read(["The after"] * 2, Spans(*np.array([[0, 0, 3], [0, 4, 9], [1, 0, 9]]).T))
+    assert len(encoded) == 1
+    np.testing.assert_allclose(found.vectors[2], found.vectors[0] + found.vectors[1], atol=1e-6)
+
+
+def test_an_invisible_word_gets_zeros(encoder):
+    found = encoder.read(["\u200b a \u200b", "\u200b"], spans_of(["\u200b a \u200b", "\u200b"]))
+    assert found.subwords.tolist() == [0, 1, 0, 0]
+    assert found.vectors.any(axis=1).tolist() == [False, True, False, False]
+
+
+def test_no_texts_give_no_words(encoder):
+    assert encoder.read([], spans_of([])).vectors.shape == (0, 16)
+
+
+def test_a_text_that_is_too_long_is_named_by_its_index(encoder):
+    texts = ["a", "a", "a " * 600]
+    with pytest.raises(TooLongError, match="602 subwords") as caught:
+        encoder.read(texts, spans_of(texts))
+    assert caught.value.index == 2
+
+
+@given(st.text("ab .é\u0301\u200b\u00ad\x01\x1c\u00a0ﬁ…我们😀<s>", max_size=20))
+def test_spaced_words_get_the_subwords_that_they_have_alone(xlmr, text):
+    pattern = r"[^ \u00a0]+"
+    (ids,), subwords = xlmr.tokenizer.with_spans([text], [0])
+    first, counts = overlapping(spans_of([text], pattern), subwords)
+    found = [ids[1 + start :][:count].tolist() for start, count in zip(first, counts, strict=True)]
+    assert found == [own[1:-1].tolist() for own in xlmr.tokenizer(re.findall(pattern, text))]
+    assert counts.sum() == len(ids) - 2
+
+
+@given(st.text("我们的是一个不了。，ａﬁการที่です\u200b\u00ad\ufeff\x01", min_size=1, max_size=12))
+def test_unspaced_text_is_read_as_written_and_leaves_no_visible_word_out(xlmr, text):
+    (ids,), subwords = xlmr.tokenizer.with_spans([text], [0])
+    assert ids.tolist() == xlmr.tokenizer([text])[0].tolist()
+    assert overlapping(spans_of([text], r"[\w。，]"), subwords)[1].all()
