@@ -9,10 +9,13 @@ import tokenizers
 from safetensors.numpy import save_file
 
 from cogjax.corpora import sample
+from cogjax.model import surprisal
+from cogjax.model.decoder import Decoder, DecoderConfig
 from cogjax.model.encoder import Encoder, EncoderConfig
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
 from cogjax.model.spans import Spans
+from cogjax.model.word_pieces import GPT2_LANDMARKS
 
 SPECIALS = ["<s>", "<pad>", "</s>", "<unk>"]
 # Small enough for every test to compile only a few shapes.
@@ -31,9 +34,12 @@ def spans_of(texts, word=r"\S+"):
     return Spans(*np.array(found, int).reshape(-1, 3).T)
 
 
+def sample_texts():
+    return [line[9:].strip() for line in sample.conllu_lines() if line.startswith("# text")]
+
+
 def write_tiny_model(folder):
-    texts = [line[9:] for line in sample.conllu_lines() if line.startswith("# text")]
-    words = sorted({f"▁{word.strip('.')}" for text in texts for word in text.split()})
+    words = sorted({f"▁{word.strip('.')}" for text in sample_texts() for word in text.split()})
     pieces = [*SPECIALS, *words, *sorted({*"".join(words), *map(chr, range(33, 127))}), "<mask>"]
     tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in pieces], 3))
     tokenizer.normalizer = tokenizers.normalizers.Replace("\u200b", "")
@@ -50,11 +56,45 @@ def write_tiny_model(folder):
             name.endswith("norm.weight"), 0.1, shape[::-1] if is_transposed(name) else shape
         )
         tensors |= zip(checkpoint_names(name), np.split(tensor, len(checkpoint_names(name))), strict=True)
+    return _write(folder, tokenizer, {"model_type": "xlm-roberta", **dataclasses.asdict(config)}, tensors)
+
+
+def write_tiny_language_model(folder, english_only=False, **settings):
+    """GPT-2 with a window of 32. With `english_only`, its vocabulary passes for GPT-2's own."""
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())
+    bytes_ = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.pre_tokenizer, tokenizer.decoder = bytes_, tokenizers.decoders.ByteLevel()
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=400, initial_alphabet=bytes_.alphabet(), show_progress=False
+    )
+    tokenizer.train_from_iterator(sample_texts(), trainer)
+    if english_only:
+        tokenizer.model = _with_gpt2s_landmarks(json.loads(tokenizer.to_str())["model"])
+    tokenizer.add_special_tokens(["<|endoftext|>"])
+    config = DecoderConfig(tokenizer.get_vocab_size(), 16, 2, 2, n_positions=32, **settings)
+    random = np.random.default_rng(0)
+    tensors = {
+        surprisal.checkpoint_name(name): random.normal(bool(re.search(r"ln_.\.weight", name)), 0.3, shape)
+        for name, shape in shapes(Decoder(config, "float32")).items()
+    }
+    for name in ["wte.weight"] if config.tie_word_embeddings else ["wte.weight", "lm_head.weight"]:
+        tensors[name] = random.normal(0, 0.3, (config.vocab_size, 16))
+    ends = dict.fromkeys(["bos_token_id", "eos_token_id"], config.vocab_size - 1)
+    return _write(folder, tokenizer, {"model_type": "gpt2", **dataclasses.asdict(config), **ends}, tensors)
+
+
+def _with_gpt2s_landmarks(model):
+    free_ids = (id_ for id_ in range(50_257) if id_ not in GPT2_LANDMARKS.values())
+    tokens = [token for token in model["vocab"] if token not in GPT2_LANDMARKS]
+    tokens += [f"unused{number}" for number in range(50_257 - len(tokens) - len(GPT2_LANDMARKS))]
+    vocabulary = dict(zip(tokens, free_ids, strict=True)) | GPT2_LANDMARKS
+    return tokenizers.models.BPE(vocabulary, [tuple(pair) for pair in model["merges"]])
+
+
+def _write(folder, tokenizer, config, tensors):
     folder.mkdir(parents=True, exist_ok=True)
     tokenizer.save(str(folder / "tokenizer.json"))
-    (folder / "config.json").write_text(
-        json.dumps({"model_type": "xlm-roberta", **dataclasses.asdict(config)})
-    )
+    (folder / "config.json").write_text(json.dumps(config))
     save_file(
         {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, folder / "model.safetensors"
     )

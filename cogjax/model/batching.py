@@ -2,7 +2,7 @@
 
 import collections
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -12,13 +12,17 @@ from jaxtyping import Array
 from cogjax.model import runtime
 from cogjax.model.packing import Packed, Tokens, fill_batches
 
-Tree = TypeVar("Tree")
 _CPU_TOKENS, _ACCELERATOR_TOKENS = 1024, 16384  # in one device's share of a batch
 
 
-def on_all_devices(arrays: Tree) -> Tree:
+def on_all_devices(arrays: Any) -> Any:
     """A copy on each local device."""
     return jax.device_put(arrays, _layout())
+
+
+def shared_among_devices(arrays: Any) -> Any:
+    """Each local device gets an equal share of the rows."""
+    return jax.device_put(arrays, _layout("rows"))
 
 
 def run_batches(
@@ -36,7 +40,7 @@ def run_batches(
     for indices, packed in fill_batches(sentences, tokens, jax.local_device_count()):
         places = np.arange(packed.ids.size, dtype=np.int32).reshape(packed.ids.shape)
         inputs = subword_vectors(packed.ids.ravel()), packed._replace(ids=places)
-        started.append((indices, packed, function(*jax.device_put(inputs, _layout("rows")))))
+        started.append((indices, packed, function(*shared_among_devices(inputs))))
         if len(started) > 1:
             yield _finished(*started.popleft())
     if started:

@@ -1,13 +1,14 @@
 """The files of a model in Hugging Face's layout: finding them, opening them and telling them apart."""
 
 import contextlib
+import dataclasses
 import functools
 import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name bfloat16)
 import numpy as np
@@ -18,6 +19,7 @@ from safetensors import safe_open
 from cogjax.files.atomic import write_text
 from cogjax_schemas.errors import CogjaxError
 
+Config = TypeVar("Config")
 _CONFIG, _WEIGHTS, _TOKENIZER = _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _SLOW_TO_HASH_BYTES = 50_000_000
@@ -78,6 +80,11 @@ class Checkpoint:
         found = np.concatenate([table[row : row + 1] for row in distinct.tolist()], dtype=np.float32)
         return found[inverse.ravel()]
 
+    def config_as(self, kind: type[Config]) -> Config:
+        """A dataclass, filled from config.json."""
+        names = {field.name for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+        return kind(**{name: value for name, value in self.settings.items() if name in names})
+
     def require_settings(self, required: Mapping[str, Any]) -> None:
         for key, value in required.items():
             if (found := self.settings.get(key, value)) != value:
@@ -85,9 +92,9 @@ class Checkpoint:
                     f"{self.folder / _CONFIG} has {key} = {found!r}, but cogjax runs only {value!r}."
                 )
 
-    def require_tensors(self, expected: Mapping[str, list[int]], considered: str, architecture: str) -> None:
-        """Of the tensors whose names match `considered`, there must be just these, in these shapes."""
-        found = {name for name in self._stored if re.match(considered, name)}
+    def require_tensors(self, expected: Mapping[str, list[int]], exclusive: str, architecture: str) -> None:
+        """These tensors must be there in these shapes, and no other whose name matches `exclusive`."""
+        found = {name for name in self._stored if name in expected or re.match(exclusive, name)}
         problems = [f"{name} is missing" for name in expected if name not in found]
         problems += [f"{name} is not part of {architecture}" for name in sorted(found - set(expected))]
         for name in sorted(found & set(expected)):

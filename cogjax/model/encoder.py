@@ -11,7 +11,8 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Float
 
-from cogjax.model.activations import exact_gelu, masked_softmax
+from cogjax.model.activations import exact_gelu
+from cogjax.model.attention import attention_weights, split_heads, weighted_values
 from cogjax.model.dropout import Noise
 from cogjax.model.layers import Dense, LayerNorm, parameter
 from cogjax.model.packing import Packed
@@ -43,10 +44,10 @@ class Layer(nnx.Module):
     def __init__(self, config: EncoderConfig, precision: str) -> None:
         size = config.hidden_size
         self.config = config
-        self.query_key_value = Dense(size, 3 * size, precision, widening=True)
+        self.query_key_value = Dense(size, 3 * size, precision, inputs_first=True)
         self.attention_output = Dense(size, size, precision)
         self.attention_norm = LayerNorm(size, config.layer_norm_eps)
-        self.expand = Dense(size, config.intermediate_size, precision, widening=True)
+        self.expand = Dense(size, config.intermediate_size, precision, inputs_first=True)
         self.contract = Dense(config.intermediate_size, size, precision)
         self.output_norm = LayerNorm(size, config.layer_norm_eps)
 
@@ -54,14 +55,12 @@ class Layer(nnx.Module):
     def __call__(self, x: Float[Array, "tokens size"], packed: Packed, noise: Noise, number: int) -> Array:
         config, positions, noise = self.config, jnp.asarray(packed.positions), noise.branch(number)
         visible = (packed.sentences[:, :, None] == packed.sentences[:, None, :]) & (positions > 0)[:, None, :]
-        projected = self.query_key_value(x).reshape(*positions.shape, 3, config.num_attention_heads, -1)
-        query, key, value = jnp.unstack(projected.transpose(2, 0, 3, 1, 4))
-        exactness = "highest" if self.expand.precision == "float32" else None
-        logits = jnp.einsum("rhqd,rhkd->rhqk", query, key, precision=exactness) * query.shape[-1] ** -0.5
-        weights = masked_softmax(logits, visible[:, None])
+        query, key, value = split_heads(self.query_key_value(x), len(positions), config.num_attention_heads)
+        weights = attention_weights(query, key, visible, query.shape[-1] ** -0.5, self.expand.precision)
         weights = noise.branch(0).drop_attention(weights, positions, config.attention_probs_dropout_prob)
-        attended = jnp.einsum("rhqk,rhkd->rhqd", weights, value, precision=exactness)
-        attended = self.attention_output(attended.swapaxes(1, 2).reshape(x.shape))
+        attended = self.attention_output(
+            weighted_values(weights, value, self.expand.precision).reshape(x.shape)
+        )
         x = self.attention_norm(x + noise.branch(1).drop(attended, config.hidden_dropout_prob))
         transformed = self.contract(exact_gelu(self.expand(x)))
         return self.output_norm(x + noise.branch(2).drop(transformed, config.hidden_dropout_prob))

@@ -44,15 +44,15 @@ def as_multiplied(weights: Weights, precision: str) -> Weights:
 class Dense(nnx.Module):
     """A linear layer with float32 weights and results, whose products run in `precision`.
 
-    A widening layer stores its weight as (inputs, outputs), any other as (outputs, inputs). With the short
-    side first, the weight's gradient needs only the smaller of its two operands transposed.
+    The weight is (outputs, inputs), or the reverse with `inputs_first`. A layer that trains puts its short
+    side first, so that the weight's gradient needs only the smaller of its two operands transposed.
     """
 
-    def __init__(self, inputs: int, outputs: int, precision: str, widening: bool = False) -> None:
-        self.weight = parameter(inputs, outputs) if widening else parameter(outputs, inputs)
+    def __init__(self, inputs: int, outputs: int, precision: str, inputs_first: bool = False) -> None:
+        self.weight = parameter(inputs, outputs) if inputs_first else parameter(outputs, inputs)
         self.bias = parameter(outputs)
         self.precision = precision
-        self.axes = "io" if widening else "oi"
+        self.axes = "io" if inputs_first else "oi"
 
     def __call__(self, x: Float[Array, "tokens inputs"]) -> Float[Array, "tokens outputs"]:
         return _product(self.precision, self.axes, x, self.weight[...]) + self.bias[...][None]
@@ -68,7 +68,8 @@ class LayerNorm(nnx.Module):
         return standardize(x, self.epsilon) * self.weight[...][None] + self.bias[...][None]
 
 
-def _einsum(formula: str, left: Array, right: Array) -> Array:
+def einsum(formula: str, left: Array, right: Array) -> Array:
+    """A product in the operands' own format, summed in float32."""
     exactness = "highest" if left.dtype == jnp.float32 else None
     return jnp.einsum(formula, left, right, preferred_element_type=jnp.float32, precision=exactness)
 
@@ -82,7 +83,7 @@ def _product(precision: str, axes: str, x: Array, weight: Array) -> Array:
 
 def _product_forward(precision: str, axes: str, x: Array, weight: Array) -> tuple[Array, tuple[Array, Array]]:
     x, weight = x.astype(precision), weight.astype(precision)
-    return _einsum(f"ti,{axes}->to", x, weight), (x, weight)
+    return einsum(f"ti,{axes}->to", x, weight), (x, weight)
 
 
 def _product_backward(
@@ -91,7 +92,7 @@ def _product_backward(
     x, weight = saved
     gradient = gradient.astype(precision)
     short, long = (x, gradient) if axes == "io" else (gradient, x)
-    return _einsum(f"to,{axes}->ti", gradient, weight), _einsum("st,tl->sl", _transpose(short), long)
+    return einsum(f"to,{axes}->ti", gradient, weight), einsum("st,tl->sl", _transpose(short), long)
 
 
 def _transpose(x: Array) -> Array:

@@ -120,17 +120,18 @@ def fill_batches(
 ) -> Iterator[tuple[list[int], Packed]]:
     """Batches for inference, where order is free. Yields each batch and which sentences it holds.
 
-    The width and each device's share of the rows are powers of two, so that few shapes are compiled.
+    Widths and numbers of rows are rounded up, so that few shapes are compiled.
     """
     shelf = _Shelf(sentences)
     while shelf.by_length:
-        width = max(64, _power_of_two(max(shelf.by_length)))
-        most_rows = devices * max(device_tokens // width, 1)
-        layout = [row for _ in range(most_rows) if (row := shelf.take_row(width))]
+        longest = max(shelf.by_length)
+        width = 64 if longest <= 64 else longest + -longest % 128
+        device_rows = max(device_tokens // width, 1)
+        layout = [row for _ in range(devices * device_rows) if (row := shelf.take_row(width))]
         chosen = [index for row in layout for index in row]
         places = itertools.count()
         layout = [[next(places) for _ in row] for row in layout]
-        rows = devices * _power_of_two(math.ceil(len(layout) / devices))
+        rows = devices * min(device_rows, _power_of_two(math.ceil(len(layout) / devices)))
         layout += [[]] * (rows - len(layout))
         yield chosen, pack([sentences[index] for index in chosen], layout, width)
 

@@ -1,6 +1,5 @@
 """Reading an XLM-R checkpoint in Hugging Face's layout, without PyTorch."""
 
-import dataclasses
 import functools
 import re
 
@@ -51,8 +50,7 @@ class Pretrained(Checkpoint):
         self.require_settings(
             {"model_type": "xlm-roberta", "hidden_act": "gelu", "position_embedding_type": "absolute"}
         )
-        fields = [field.name for field in dataclasses.fields(EncoderConfig)]
-        self.config = EncoderConfig(**{name: self.settings[name] for name in fields if name in self.settings})
+        self.config = self.config_as(EncoderConfig)
         # Task heads are not ours to load, and position_ids is a counter that old checkpoints stored.
         self.require_tensors(self._expected_shapes(), r"(embeddings|encoder)\.(?!position_ids)", "XLM-R")
 

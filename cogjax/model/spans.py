@@ -45,6 +45,11 @@ class Distinct:
             list(numbers), np.unique(renumbered, return_index=True)[1], Spans(renumbered[text], start, end)
         )
 
+    def words_by_text(self) -> list[np.ndarray]:
+        """For each text, the indices of its words."""
+        order = np.argsort(self.spans.text, kind="stable")
+        return np.split(order, np.searchsorted(self.spans.text[order], np.arange(1, len(self.texts))))
+
 
 def overlapping(words: Spans, subwords: Spans) -> tuple[np.ndarray, np.ndarray]:
     """For each word, the index of the first subword that shares a character with it, and how many do.
@@ -60,3 +65,12 @@ def overlapping(words: Spans, subwords: Spans) -> tuple[np.ndarray, np.ndarray]:
     first = np.searchsorted(ends, along_all_texts(words, words.start), side="right")
     after = np.searchsorted(along_all_texts(subwords, subwords.start), along_all_texts(words, words.end))
     return first, np.maximum(after - first, 0)
+
+
+def sum_runs(rows: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Sums of `counts` rows from each of `starts`. The runs may be empty, overlap and come in any order."""
+    sums = np.zeros((len(starts), *rows.shape[1:]), rows.dtype)
+    for step in range(counts.max(initial=0)):
+        unfinished = counts > step
+        sums[unfinished] += rows[starts[unfinished] + step]
+    return sums

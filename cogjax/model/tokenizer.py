@@ -9,8 +9,9 @@ from tokenizers import pre_tokenizers
 
 from cogjax.model.spans import Spans, TooLongError
 
-# Python counts four control characters as spaces, which Unicode, Polars and the tokenizer do not.
-_BETWEEN_SPACES = re.compile(r"[\S\x1c-\x1f]+")
+# Python counts four control characters as spaces, which Unicode, Polars and the tokenizer do not. Those that
+# the tokenizer deletes may not come first, where deleting them shifts all of its offsets.
+_BETWEEN_SPACES = re.compile(r"[^\s\x01-\x1f\x7f\x8f\x9f][\S\x1c-\x1f]*")
 _TEXTS_AT_ONCE = 1000  # the library's results take about 200 bytes a subword
 
 
@@ -45,8 +46,9 @@ class Tokenizer:
             encodings = self._backend.encode_batch(strings, is_pretokenized=True)
             for number, (own, encoding) in enumerate(zip(pieces, encodings, strict=True), start=first):
                 ids.append(self._checked_ids(encoding, int(indices[number]), texts[number]))
-                piece_starts = np.array([own[piece].start() for piece in encoding.word_ids[1:-1]], np.int32)
-                offsets.append(np.array(encoding.offsets, np.int32)[1:-1] + piece_starts[:, None])
+                piece_starts = np.array([piece.start() for piece in own], np.int32)
+                piece_of = np.array(encoding.word_ids[1:-1], int)
+                offsets.append(np.array(encoding.offsets, np.int32)[1:-1] + piece_starts[piece_of, None])
         start, end = np.concatenate(offsets).T
         text = np.repeat(np.arange(len(ids)), [len(own) - 2 for own in ids])
         return ids, Spans(text, start, np.maximum(end, start + 1))

@@ -17,7 +17,7 @@ from cogjax.model.encoder import Encoder
 from cogjax.model.layers import as_multiplied, binder, shapes
 from cogjax.model.packing import Packed, places_of, plain_mean
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.spans import Distinct, Spans, overlapping
+from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
 from cogjax_schemas.errors import CogjaxError
 
 
@@ -49,8 +49,7 @@ class WordEncoder:
         text_of = distinct.spans.text
         first, counts = overlapping(distinct.spans, subwords)
         position = 1 + first - np.searchsorted(subwords.text, text_of)  # <s> is at 0
-        by_text = np.argsort(text_of, kind="stable")
-        words_of = np.split(by_text, np.searchsorted(text_of[by_text], np.arange(1, len(ids))))
+        words_of = distinct.words_by_text()
 
         size = self.pretrained.config.hidden_size if projection is None else projection.shape[1]
         vectors = np.zeros((len(text_of), size), np.float32)
@@ -60,7 +59,7 @@ class WordEncoder:
         for indices, packed, states in run_batches(encode, sentences, self.pretrained.subword_vectors):
             words = np.concatenate([words_of[index] for index in indices])
             text_starts = np.repeat(places_of(packed), [len(words_of[index]) for index in indices])
-            vectors[words] = _sum_runs(states, text_starts + position[words], counts[words])
+            vectors[words] = sum_runs(states, text_starts + position[words], counts[words])
         return WordStates(counts, vectors)
 
     def _states(self, table: Array, packed: Packed, projection: Array | None) -> Array:
@@ -78,12 +77,3 @@ class WordEncoder:
 @jax.jit
 def _project(states: Float[Array, "tokens size"], projection: Float[Array, "size k"]) -> Array:
     return jnp.matmul(states, projection, precision="highest")
-
-
-def _sum_runs(rows: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Sums of `counts` rows from each of `starts`. The runs may be empty, overlap and come in any order."""
-    sums = np.zeros((len(starts), rows.shape[1]), np.float32)
-    for step in range(counts.max(initial=0)):
-        unfinished = counts > step
-        sums[unfinished] += rows[starts[unfinished] + step]
-    return sums
