@@ -62,13 +62,8 @@ class Checkpoint:
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
     def read_tokenizer(self) -> tokenizers.Tokenizer:
-        """One that never truncates or pads, and takes `</s>` and the like in a text as only text."""
         with self._reading(_TOKENIZER) as path:
-            tokenizer = tokenizers.Tokenizer.from_file(str(path))
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-        tokenizer.encode_special_tokens = True
-        return tokenizer
+            return as_written(tokenizers.Tokenizer.from_file(str(path)))
 
     def tensor(self, name: str) -> np.ndarray:
         return self._file.get_tensor(self._stored[name]).astype(np.float32, copy=False)
@@ -118,6 +113,14 @@ class Checkpoint:
             raise CogjaxError(f"{self.folder / file} is damaged ({error}). {remedy}.") from None
 
 
+def as_written(tokenizer: tokenizers.Tokenizer) -> tokenizers.Tokenizer:
+    """Makes it never truncate or pad, and take `</s>` and the like in a text as only text."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
 def _file_checksum(path: Path) -> str:
     """SHA-256. That of a large file is remembered for as long as nothing writes to the file."""
     status = path.stat()
@@ -148,11 +151,16 @@ def _download(name: str, revision: str | None, option: str) -> Path:
             f"The model's folder {name} is gone, or was never there. "
             f"If it has moved, pass {option} NEW_PLACE."
         )
+    from huggingface_hub import constants
+
+    # Importing the client takes longer than predicting a sentence, and a commit's files never change.
+    cached = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", str(revision))
+    if all((cached / file).is_file() for file in _FILES):
+        return cached
     from huggingface_hub import errors, hf_hub_download
 
     for file in _FILES:
         try:
-            # With a commit as the revision, cached files are found without asking the hub.
             folder = Path(hf_hub_download(name, file, revision=revision)).parent
         except errors.GatedRepoError:
             raise CogjaxError(

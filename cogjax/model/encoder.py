@@ -43,7 +43,7 @@ class EncoderConfig:
 class Layer(nnx.Module):
     def __init__(self, config: EncoderConfig, precision: str) -> None:
         size = config.hidden_size
-        self.config = config
+        self.config, self.precision = config, precision
         self.query_key_value = Dense(size, 3 * size, precision, inputs_first=True)
         self.attention_output = Dense(size, size, precision)
         self.attention_norm = LayerNorm(size, config.layer_norm_eps)
@@ -56,11 +56,9 @@ class Layer(nnx.Module):
         config, positions, noise = self.config, jnp.asarray(packed.positions), noise.branch(number)
         visible = (packed.sentences[:, :, None] == packed.sentences[:, None, :]) & (positions > 0)[:, None, :]
         query, key, value = split_heads(self.query_key_value(x), len(positions), config.num_attention_heads)
-        weights = attention_weights(query, key, visible, query.shape[-1] ** -0.5, self.expand.precision)
+        weights = attention_weights(query, key, visible, query.shape[-1] ** -0.5, self.precision)
         weights = noise.branch(0).drop_attention(weights, positions, config.attention_probs_dropout_prob)
-        attended = self.attention_output(
-            weighted_values(weights, value, self.expand.precision).reshape(x.shape)
-        )
+        attended = self.attention_output(weighted_values(weights, value, self.precision).reshape(x.shape))
         x = self.attention_norm(x + noise.branch(1).drop(attended, config.hidden_dropout_prob))
         transformed = self.contract(exact_gelu(self.expand(x)))
         return self.output_norm(x + noise.branch(2).drop(transformed, config.hidden_dropout_prob))

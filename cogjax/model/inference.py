@@ -7,9 +7,10 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from cogjax.model.batching import on_all_devices, run_batches
+from cogjax.model.batching import run_batches
 from cogjax.model.dropout import Noise
-from cogjax.model.layers import Weights, as_multiplied
+from cogjax.model.formats import for_inference
+from cogjax.model.layers import Weights
 from cogjax.model.packing import Packed, Tokens
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import RegressorConfig, initial_weights, pool, regressor_binder
@@ -25,7 +26,7 @@ class Network:
         self._vocabulary = vocabulary
         self._trained_vectors = np.asarray(weights["subword_table"])
         self._unseen_scale = np.asarray(weights["unseen_subword_scale"])
-        self._model = regressor_binder(config)(on_all_devices(as_multiplied(weights, config.precision)))
+        self._model = for_inference(regressor_binder(config)(weights))
 
     def predict(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Standardized predictions, of shape (sentences, outputs)."""

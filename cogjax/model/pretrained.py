@@ -56,10 +56,11 @@ class Pretrained(Checkpoint):
 
     @functools.cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.read_tokenizer(), self.config.max_subwords)
+        return Tokenizer(self, self.config.vocab_size, self.config.max_subwords)
 
     def encoder_tensor(self, name: str) -> np.ndarray:
-        tensor = np.concatenate([self.tensor(part) for part in checkpoint_names(name)])
+        parts = [self.tensor(part) for part in checkpoint_names(name)]
+        tensor = np.concatenate(parts) if len(parts) > 1 else parts[0]
         return tensor.T if is_transposed(name) else tensor
 
     def subword_vectors(self, ids: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """Settings that hold for a whole process. Only the command line and fine-tuning ask for them."""
 
+import atexit
 import ctypes
 import functools
+import gc
 import mmap
 import os
 import platform
@@ -15,11 +17,12 @@ _HUGE_PAGE_HEAP_BYTES = 3 << 30
 
 @functools.cache
 def tune_process() -> None:
-    """Cache compiled programs on disk, use wide vectors, and keep freed memory.
+    """Cache compiled programs on disk, use wide vectors, keep freed memory, and exit quickly.
 
     Call it before JAX's first computation, after which XLA no longer reads its settings.
     """
     _enable_compilation_cache()
+    atexit.register(gc.freeze)  # or Python spends 0.2 s at exit searching JAX's objects for cycles
     flags = os.environ.get("XLA_FLAGS", "")
     if "xla_cpu_prefer_vector_width" not in flags:
         os.environ["XLA_FLAGS"] = f"{flags} --xla_cpu_prefer_vector_width=512".strip()

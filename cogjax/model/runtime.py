@@ -17,14 +17,20 @@ def resolve_precision(precision: str = "auto") -> str:
     """The format of matrix products: bfloat16 where the hardware has it, since emulating it is slower."""
     if precision in PRECISIONS:
         return precision
+    if precision == "int8":
+        raise CogjaxError("int8 is only for a frozen encoder. Choose auto, bfloat16 or float32.")
     if precision != "auto":
         raise CogjaxError(f"Unknown precision {precision!r}. Choose auto, bfloat16 or float32.")
     return "bfloat16" if _has_bfloat16() else "float32"
 
 
 def inference_precision(precision: str = "auto") -> str:
-    """The format of a frozen encoder's products."""
-    return resolve_precision(precision)
+    """The format of a frozen encoder's products, for which int8 is a third choice."""
+    if precision == "auto":
+        return "int8" if _int8_is_fastest() else resolve_precision()
+    if precision not in ("int8", *PRECISIONS):
+        raise CogjaxError(f"Unknown precision {precision!r}. Choose auto, int8, bfloat16 or float32.")
+    return precision
 
 
 def describe_devices() -> str:
@@ -33,6 +39,11 @@ def describe_devices() -> str:
 
 def compilation_cache() -> str | None:
     return jax.config.values["jax_compilation_cache_dir"]
+
+
+def _int8_is_fastest() -> bool:
+    """Only where that has been measured: on AMD's CPUs, with the kernels that JAX has from 0.12 on."""
+    return on_cpu() and jax.__version_info__ >= (0, 12) and {"AuthenticAMD", "avx2"} <= _cpu_flags()
 
 
 def _has_bfloat16() -> bool:

@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cogjax.model import runtime
-from cogjax.model.batching import on_all_devices, run_batches
+from cogjax.model.batching import run_batches
 from cogjax.model.checkpoint import Checkpoint
 from cogjax.model.decoder import ACTIVATIONS, Decoder, DecoderConfig
+from cogjax.model.formats import for_inference
 from cogjax.model.layers import binder, shapes
 from cogjax.model.next_subword import LogProbabilities, NextSubword
 from cogjax.model.packing import Tokens
@@ -44,10 +45,13 @@ class _Window(NamedTuple):
 
 
 class LanguageModel:
-    """A checkpoint, named by its Hugging Face id or its folder. The weights load on first use."""
+    """A checkpoint, named by its Hugging Face id or its folder. The weights load on first use.
+
+    int8 is for the encoder alone, so here it means the same as auto.
+    """
 
     def __init__(self, name: str, precision: str = "auto", revision: str | None = None) -> None:
-        self.precision = runtime.resolve_precision(precision)
+        self.precision = runtime.resolve_precision("auto" if precision == "int8" else precision)
         self._checkpoint = checkpoint = Checkpoint(name, revision, option="--lm", prefix="transformer.")
         checkpoint.require_settings({"model_type": "gpt2", "add_cross_attention": False})
         self.name, self.config = checkpoint.name, checkpoint.config_as(DecoderConfig)
@@ -87,7 +91,7 @@ class LanguageModel:
 
     def _subword_bits(self, cuts: list[Cut]) -> np.ndarray:
         """Each subword's part in its word's surprisal."""
-        ids = np.concatenate([np.append(self._tokenizer.opening, cut.ids) for cut in cuts])
+        ids = np.concatenate([np.insert(cut.ids, 0, self._tokenizer.opening) for cut in cuts])
         lengths = np.array([len(cut.ids) + 1 for cut in cuts])
         starts = np.cumsum(lengths) - lengths
         following = np.roll(ids, -1)
@@ -114,14 +118,8 @@ class LanguageModel:
     @functools.cached_property
     def _decoder(self) -> Decoder:
         decoder = Decoder(self.config, self.precision)
-        weights = {}
-        for name, shape in shapes(decoder).items():
-            is_multiplied = name.startswith("h.") and len(shape) == 2
-            tensor = self._checkpoint.tensor(checkpoint_name(name))
-            weights[name] = on_all_devices(
-                tensor.astype(self.precision, copy=False) if is_multiplied else tensor
-            )
-        return binder(decoder)(weights)
+        weights: dict = {name: self._checkpoint.tensor(checkpoint_name(name)) for name in shapes(decoder)}
+        return for_inference(binder(decoder)(weights))
 
     @functools.cached_property
     def _starts_with_space(self) -> np.ndarray:

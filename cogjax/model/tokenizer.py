@@ -1,5 +1,6 @@
 """Text to XLM-R's subword ids, never truncated."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -7,30 +8,30 @@ import numpy as np
 import tokenizers
 from tokenizers import pre_tokenizers
 
+from cogjax.model.checkpoint import Checkpoint
+from cogjax.model.narrowing import Backend, narrowed
 from cogjax.model.spans import Spans, TooLongError
 
 # Python counts four control characters as spaces, which Unicode, Polars and the tokenizer do not. Those that
 # the tokenizer deletes may not come first, where deleting them shifts all of its offsets.
 _BETWEEN_SPACES = re.compile(r"[^\s\x01-\x1f\x7f\x8f\x9f][\S\x1c-\x1f]*")
 _TEXTS_AT_ONCE = 1000  # the library's results take about 200 bytes a subword
+_SLOW_TO_LOAD_SUBWORDS, _SHORT_CHARACTERS = 50_000, 5_000
 
 
 class Tokenizer:
     """The checkpoint's own tokenizer, except that `<pad>` or `</s>` in a text is only text."""
 
-    def __init__(self, backend: tokenizers.Tokenizer, max_subwords: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, vocabulary_size: int, max_subwords: int) -> None:
         self.max_subwords = max_subwords
-        self._backend = backend
-        # The special tokens are also pieces of the vocabulary. A cut after their first character hides them.
-        specials = [token.content for token in backend.get_added_tokens_decoder().values() if token.special]
-        openings = "|".join(f"{re.escape(special[0])}(?={re.escape(special[1:])})" for special in specials)
-        cut = pre_tokenizers.Split(tokenizers.Regex(openings), "merged_with_previous")
-        backend.pre_tokenizer = pre_tokenizers.Sequence([backend.pre_tokenizer, cut])
+        self._checkpoint, self._vocabulary_size = checkpoint, vocabulary_size
+        self._may_narrow = vocabulary_size >= _SLOW_TO_LOAD_SUBWORDS
 
     def __call__(self, texts: Sequence[str]) -> list[np.ndarray]:
         """Each text's ids, between `<s>` and `</s>`."""
-        encodings = self._backend.encode_batch_fast(list(texts))
-        return [self._checked_ids(encoding, index, texts[index]) for index, encoding in enumerate(encodings)]
+        backend = self._backend_for(texts)
+        encodings = backend.tokenizer.encode_batch_fast(list(texts))
+        return [self._ids(backend, encoding, index, texts[index]) for index, encoding in enumerate(encodings)]
 
     def with_spans(self, texts: Sequence[str], indices: Sequence[int]) -> tuple[list[np.ndarray], Spans]:
         """Each text's ids, and the characters that each id between `<s>` and `</s>` stands for.
@@ -43,9 +44,10 @@ class Tokenizer:
             # which they can where the normalizer deletes a character.
             pieces = [list(_BETWEEN_SPACES.finditer(text)) for text in texts[first : first + _TEXTS_AT_ONCE]]
             strings = [[piece.group() for piece in own] for own in pieces]
-            encodings = self._backend.encode_batch(strings, is_pretokenized=True)
+            backend = self._backend_for([string for own in strings for string in own])
+            encodings = backend.tokenizer.encode_batch(strings, is_pretokenized=True)
             for number, (own, encoding) in enumerate(zip(pieces, encodings, strict=True), start=first):
-                ids.append(self._checked_ids(encoding, int(indices[number]), texts[number]))
+                ids.append(self._ids(backend, encoding, int(indices[number]), texts[number]))
                 piece_starts = np.array([piece.start() for piece in own], np.int32)
                 piece_of = np.array(encoding.word_ids[1:-1], int)
                 offsets.append(np.array(encoding.offsets, np.int32)[1:-1] + piece_starts[piece_of, None])
@@ -53,7 +55,30 @@ class Tokenizer:
         text = np.repeat(np.arange(len(ids)), [len(own) - 2 for own in ids])
         return ids, Spans(text, start, np.maximum(end, start + 1))
 
-    def _checked_ids(self, encoding: tokenizers.Encoding, index: int, text: str) -> np.ndarray:
+    def _ids(self, backend: Backend, encoding: tokenizers.Encoding, index: int, text: str) -> np.ndarray:
         if len(encoding) > self.max_subwords:
             raise TooLongError(index, text, len(encoding), self.max_subwords)
-        return np.array(encoding.ids, np.int32)
+        return backend.true_ids[encoding.ids]
+
+    def _backend_for(self, strings: Sequence[str]) -> Backend:
+        """A first, short input may be the only one, and does not wait for the whole vocabulary."""
+        is_first, self._may_narrow = self._may_narrow, False
+        is_short = is_first and sum(map(len, strings)) <= _SHORT_CHARACTERS
+        if is_short and (backend := narrowed(self._checkpoint, strings)):
+            return _with_specials_hidden(backend)
+        return self._whole
+
+    @functools.cached_property
+    def _whole(self) -> Backend:
+        tokenizer = self._checkpoint.read_tokenizer()
+        return _with_specials_hidden(Backend(tokenizer, np.arange(self._vocabulary_size, dtype=np.int32)))
+
+
+def _with_specials_hidden(backend: Backend) -> Backend:
+    """The special tokens are also pieces of the vocabulary. A cut after their first character hides them."""
+    tokenizer = backend.tokenizer
+    specials = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
+    openings = "|".join(f"{re.escape(special[0])}(?={re.escape(special[1:])})" for special in specials)
+    cut = pre_tokenizers.Split(tokenizers.Regex(openings), "merged_with_previous")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([tokenizer.pre_tokenizer, cut])
+    return backend

@@ -14,7 +14,8 @@ from cogjax.model import runtime
 from cogjax.model.batching import on_all_devices, run_batches
 from cogjax.model.dropout import Noise
 from cogjax.model.encoder import Encoder
-from cogjax.model.layers import as_multiplied, binder, shapes
+from cogjax.model.formats import for_inference
+from cogjax.model.layers import binder, shapes
 from cogjax.model.packing import Packed, places_of, plain_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
@@ -71,7 +72,7 @@ class WordEncoder:
         config = dataclasses.replace(self.pretrained.config, num_hidden_layers=self.layers)
         encoder = Encoder(config, self.precision)
         weights: dict = {name: self.pretrained.encoder_tensor(name) for name in shapes(encoder)}
-        return binder(encoder)(on_all_devices(as_multiplied(weights, self.precision)))
+        return for_inference(binder(encoder)(weights))
 
 
 @jax.jit
