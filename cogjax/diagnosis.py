@@ -14,7 +14,8 @@ def doctor() -> dict[str, str]:
     present = sum((data_folder() / name).exists() for name in sources())
     weights = try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors")
     return {
-        "Devices": f"{runtime.describe_devices()}, with {runtime.resolve_precision()} products",
+        "Devices": runtime.describe_devices(),
+        "Products": f"{runtime.inference_precision()} in a frozen encoder, else {runtime.resolve_precision()}",
         "Unused accelerator": unused_accelerator() or "none found",
         "Versions": ", ".join(f"{name} {version}" for name, version in library_versions().items()),
         "Data": f"{present} of {len(sources())} files in {data_folder()}; the rest download on first use",

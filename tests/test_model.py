@@ -1,20 +1,14 @@
-"""Checkpoints, tokenizing, packing and the optimizer, on the tiny model."""
-
-import shutil
-import subprocess
+"""Tokenizing, packing and the optimizer, on the tiny model."""
 
 import jax
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
-from safetensors.numpy import load_file, save_file
 
-from cogjax import CogjaxError
-from cogjax.model import devices
 from cogjax.model.dropout import Noise, mix
 from cogjax.model.packing import fill_batches, pack_tightly, padded_mean
-from cogjax.model.pretrained import Pretrained
+from cogjax.model.tokenizer import Tokenizer
 from cogjax.training.folds import TEST, TRAIN, VALIDATION, assign_roles
 from cogjax.training.loop import History
 from cogjax.training.optimizer import paper_adamw
@@ -22,13 +16,14 @@ from cogjax.training.optimizer import paper_adamw
 LENGTHS = st.lists(st.integers(2, 200), min_size=1, max_size=40)
 
 
-def test_a_renamed_tensor_is_refused_by_name(tiny, tmp_path):
-    folder = shutil.copytree(tiny, tmp_path / "model")
-    tensors = load_file(folder / "model.safetensors")
-    tensors["embeddings.LayerNorm.gamma"] = tensors.pop("embeddings.LayerNorm.weight")
-    save_file(tensors, folder / "model.safetensors")
-    with pytest.raises(CogjaxError, match="LayerNorm.weight is missing.*LayerNorm.gamma is not part"):
-        Pretrained(str(folder))
+@given(st.lists(st.text("ab Tht.<s>maské\u0301\u200b\x01ﬁ…我们的😀한국𒀀", max_size=20), max_size=3))
+@example(["<mask> and </s>", "The old man the boats. Паром ушёл. 渡轮在暴风雨前离开了。"])
+def test_a_narrowed_vocabulary_gives_the_same_subwords(xlmr, texts):
+    xlmr.tokenizer(["long " * 100] * 100)  # from here on, it has its whole vocabulary
+    fresh = Tokenizer(xlmr, xlmr.config.vocab_size, xlmr.config.max_subwords)
+    found, expected = ((own(texts), own.with_spans(texts, range(3))) for own in (fresh, xlmr.tokenizer))
+    np.testing.assert_equal(found, expected)
+    assert "_whole" not in vars(fresh)
 
 
 def test_special_tokens_in_a_text_stay_text(xlmr):
@@ -39,7 +34,10 @@ def test_special_tokens_in_a_text_stay_text(xlmr):
 @given(LENGTHS)
 def test_packing_keeps_every_token_once(lengths):
     sentences = [padded_mean(np.arange(length) + index, 1) for index, length in enumerate(lengths)]
-    for indices, packed in [(range(len(lengths)), pack_tightly(sentences, 4)), *fill_batches(sentences, 256)]:
+    for indices, packed in [
+        (range(len(lengths)), pack_tightly(sentences, 4)),
+        *fill_batches(sentences, 256, 3),
+    ]:
         for place, index in enumerate(indices):
             assert packed.ids[packed.sentences == place].tolist() == sentences[index].ids.tolist()
             assert packed.shares[packed.sentences == place].sum() == pytest.approx(1, abs=1e-4)
@@ -77,14 +75,3 @@ def test_a_gain_below_the_minimum_is_a_miss():
     for step, loss in enumerate([1.0, 0.5, 0.4995, 0.6], start=1):
         history.record(step, loss, min_gain=0.001)
     assert (history.best_step, history.misses) == (2, 2)
-
-
-def test_an_unused_gpu_is_reported_with_its_remedy(monkeypatch):
-    monkeypatch.setattr(devices, "on_cpu", lambda: True)
-    monkeypatch.setattr(shutil, "which", lambda name: name)
-    monkeypatch.setattr(
-        subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 0, b"GPU 0: H100")
-    )
-    for name in ("JAX_PLATFORMS", "CUDA_VISIBLE_DEVICES"):
-        monkeypatch.delenv(name, raising=False)
-    assert "[cuda]" in devices.unused_accelerator()

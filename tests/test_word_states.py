@@ -13,7 +13,7 @@ from cogjax.model.packing import plain_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.spans import Spans, TooLongError, overlapping
 from cogjax.model.word_states import WordEncoder
-from tiny import spans_of
+from tiny import sample_texts, spans_of
 
 TEXTS = ["The ferry left after the storm.", "My  x\u200by \u200b left", "El </s> antes", "a"]
 
@@ -39,8 +39,19 @@ def test_a_projection_multiplies_the_sums(encoder):
     np.testing.assert_allclose(projected, whole @ projection, atol=1e-4)
 
 
-def test_a_text_does_not_depend_on_its_batch(encoder):
-    texts = [*TEXTS, *(f"The {number} after " * (number % 9) for number in range(200))]
+def test_int8_stays_near_float32_on_the_real_weights(xlmr):
+    texts = sample_texts()[::8]
+    exact, rounded = (
+        WordEncoder(xlmr, 4, kind).read(texts, spans_of(texts)).vectors for kind in ("float32", "int8")
+    )
+    error = np.sqrt(np.mean(np.square((rounded - exact) / exact.std(0))))
+    assert 0 < error < 0.12  # 0.2 if the largest activations are rounded with the rest
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])
+def test_a_text_does_not_depend_on_its_batch(encoder, precision):
+    encoder = WordEncoder(encoder.pretrained, 2, precision)
+    texts = [*TEXTS, *(f"The {number} after " * (number % 19) for number in range(100))]
     together = encoder.read(texts, spans_of(texts)).vectors
     alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts[:12]])
     np.testing.assert_allclose(together[: len(alone)], alone, atol=1e-5)

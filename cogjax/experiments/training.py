@@ -77,6 +77,7 @@ def train(
         hosts.check_agreement(*(fold in missing for fold in records))
         if missing and not chosen.inputs:
             fine_tune(folder, settings, data, pretrained, roles, missing)
+        hosts.disconnect()
         if not hosts.is_writer():
             return pl.DataFrame()
         wanted: dict[int | None, FoldRecord] = {**missing}  # type: ignore[dict-item]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from cogjax.model.runtime import on_cpu
@@ -25,6 +26,8 @@ def unused_accelerator() -> str | None:
         remedy = "Unset JAX_PLATFORMS."
     elif os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         remedy = "Unset CUDA_VISIBLE_DEVICES."
+    elif sys.platform == "win32":
+        remedy = "JAX has no GPU support on Windows itself. Install cogjax with its [cuda] extra under WSL 2."
     else:
         remedy = f"Install cogjax with its [{extra}] extra, and close other programs that hold the device."
     return f"This machine has {kind}, but JAX is running on the CPU. {remedy}"

@@ -1,7 +1,7 @@
 """Dropout from an integer hash.
 
 A mask depends on the step, the sentence and the token's position, and not on where the token was packed.
-Any row width and any number of devices therefore train the same model. The hash also fuses into the
+Any row width and any number of devices therefore drop the same units. The hash also fuses into the
 surrounding arithmetic, where `jax.random.bernoulli` would write and read back every mask.
 """
 

@@ -16,7 +16,9 @@ from cogjax.model.spans import Spans, TooLongError
 # the tokenizer deletes may not come first, where deleting them shifts all of its offsets.
 _BETWEEN_SPACES = re.compile(r"[^\s\x01-\x1f\x7f\x8f\x9f][\S\x1c-\x1f]*")
 _TEXTS_AT_ONCE = 1000  # the library's results take about 200 bytes a subword
-_SLOW_TO_LOAD_SUBWORDS, _SHORT_CHARACTERS = 50_000, 5_000
+_SLOW_TO_LOAD_SUBWORDS = 50_000
+_SHORT_CHARACTERS = 5_000
+_NARROWINGS = 5  # together they take less time than loading the whole vocabulary
 
 
 class Tokenizer:
@@ -25,7 +27,7 @@ class Tokenizer:
     def __init__(self, checkpoint: Checkpoint, vocabulary_size: int, max_subwords: int) -> None:
         self.max_subwords = max_subwords
         self._checkpoint, self._vocabulary_size = checkpoint, vocabulary_size
-        self._may_narrow = vocabulary_size >= _SLOW_TO_LOAD_SUBWORDS
+        self._narrowings_left = _NARROWINGS if vocabulary_size >= _SLOW_TO_LOAD_SUBWORDS else 0
 
     def __call__(self, texts: Sequence[str]) -> list[np.ndarray]:
         """Each text's ids, between `<s>` and `</s>`."""
@@ -61,11 +63,12 @@ class Tokenizer:
         return backend.true_ids[encoding.ids]
 
     def _backend_for(self, strings: Sequence[str]) -> Backend:
-        """A first, short input may be the only one, and does not wait for the whole vocabulary."""
-        is_first, self._may_narrow = self._may_narrow, False
-        is_short = is_first and sum(map(len, strings)) <= _SHORT_CHARACTERS
-        if is_short and (backend := narrowed(self._checkpoint, strings)):
+        """The first few short inputs may be the only ones, and do not wait for the whole vocabulary."""
+        is_worth_it = self._narrowings_left and sum(map(len, strings)) <= _SHORT_CHARACTERS
+        if is_worth_it and (backend := narrowed(self._checkpoint, strings)):
+            self._narrowings_left -= 1
             return _with_specials_hidden(backend)
+        self._narrowings_left = 0
         return self._whole
 
     @functools.cached_property

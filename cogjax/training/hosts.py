@@ -1,6 +1,7 @@
 """Training on several hosts. All of them compute the same states, and only the first one writes."""
 
 import os
+import threading
 
 import jax
 import numpy as np
@@ -8,15 +9,40 @@ from jax.experimental import multihost_utils
 
 from cogjax_schemas.errors import CogjaxError
 
+_joined = threading.Event()  # a connection that the caller made is the caller's to end
+
 
 def connect() -> None:
     """Join the other hosts, if the environment names any. Must come before JAX's first use."""
     in_tpu_pod = "," in os.environ.get("TPU_WORKER_HOSTNAMES", "")
-    if ("JAX_COORDINATOR_ADDRESS" in os.environ or in_tpu_pod) and not jax.distributed.is_initialized():
+    if not ("JAX_COORDINATOR_ADDRESS" in os.environ or in_tpu_pod) or jax.distributed.is_initialized():
+        return
+    try:
         count, index = (os.environ.get(name) for name in ("JAX_NUM_PROCESSES", "JAX_PROCESS_ID"))
         jax.distributed.initialize(
-            num_processes=int(count) if count else None, process_id=int(index) if index else None
+            num_processes=int(count) if count else None,
+            process_id=int(index) if index else None,
+            local_device_ids=[] if _wants_all_devices() else None,
         )
+    except (ValueError, RuntimeError) as error:
+        raise CogjaxError(
+            f"Could not join the other hosts: {error} Check JAX_COORDINATOR_ADDRESS, JAX_NUM_PROCESSES and "
+            "JAX_PROCESS_ID, and start each training in a new process."
+        ) from None
+    # Only the first host writes this cache. It would then skip compilations in which the others wait for it.
+    jax.config.update("jax_enable_compilation_cache", False)
+    _joined.set()
+
+
+def disconnect() -> None:
+    """Part from the hosts that `connect` joined. All call this before the first goes on alone.
+
+    A host that simply exits waits five minutes for the rest, and JAX then kills those that are still at work.
+    """
+    if _joined.is_set():
+        multihost_utils.sync_global_devices("cogjax disconnects")
+        jax.distributed.shutdown()
+        _joined.clear()
 
 
 def is_writer() -> bool:
@@ -32,3 +58,14 @@ def check_agreement(*numbers: int) -> None:
     gathered = np.reshape(multihost_utils.process_allgather(np.array(numbers, np.int32)), (-1, len(numbers)))
     if (gathered != gathered[0]).any():
         raise CogjaxError("The hosts see different states of the run. Put --run on a disk that they share.")
+
+
+def _wants_all_devices() -> bool:
+    """Under Slurm and Open MPI, JAX gives a process one GPU, even if it is the only one on its host.
+
+    An empty list of devices keeps it from choosing.
+    """
+    environment = os.environ
+    alone_in_slurm = environment.get("SLURM_NTASKS", "none") == environment.get("SLURM_STEP_NUM_NODES")
+    alone_in_mpi = environment.get("OMPI_COMM_WORLD_LOCAL_SIZE") == "1"
+    return (alone_in_slurm or alone_in_mpi) and "JAX_LOCAL_DEVICE_IDS" not in environment
