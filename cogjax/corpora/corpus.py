@@ -3,11 +3,13 @@
 import dataclasses
 import functools
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from cogjax.corpora.naming import is_simulated
 from cogjax.corpora.words import with_words
 from cogjax_schemas import tables
 from cogjax_schemas.errors import CogjaxError
@@ -62,9 +64,23 @@ class Corpus:
         """The sentences' measures that have at least one value."""
         return _filled(self.sentences, SENTENCE_MEASURES)
 
-    def labels(self) -> np.ndarray:
-        """Shape (sentences, measures), with NaN where a value is missing."""
-        return self.sentences.select(self.measures).to_numpy()
+    @property
+    def is_simulated(self) -> bool:
+        return is_simulated(self.name)
+
+    def labels(self, level: Level, measures: Sequence[Measure]) -> np.ndarray:
+        """Shape (rows, measures), with NaN where the corpus has no value by that definition."""
+        table, recorded = self.table(level), self.measures_at(level)
+        labels = np.full((table.height, len(measures)), np.nan)
+        for column, measure in enumerate(measures):
+            if measure in recorded:
+                labels[:, column] = table[measure.name].to_numpy()
+        return labels
+
+    def sentence_of_rows(self, level: Level) -> np.ndarray:
+        """For each row of `table(level)`, the index of its sentence."""
+        sentences = np.arange(self.sentences.height)
+        return np.repeat(sentences, self.texts["words"].list.len()) if level is Level.WORD else sentences
 
     def measures_at(self, level: Level) -> list[Measure]:
         definition = self.definition if level is Level.SENTENCE else WORD_SUM
@@ -82,7 +98,7 @@ class Corpus:
 
     @functools.cached_property
     def texts(self) -> pl.DataFrame:
-        """The sentences without their labels, each with the list of its `words`."""
+        """The sentences without their labels, with lists of their `words` and of any `surprisal`."""
         sentences = self.sentences.select(*SENTENCE_KEY, "text", pl.col("^text_order$"))
         return with_words(sentences.join(self._areas, SENTENCE_KEY, how="left", maintain_order="left"))
 
@@ -93,7 +109,7 @@ class Corpus:
             none = self.sentences.select(SENTENCE_KEY).clear()
             return none.with_columns(words=pl.lit(None, pl.List(str)), word_id=pl.lit(None, pl.List(int)))
         areas = self.words.filter(pl.col("word").str.contains(r"^\S+$")).sort("word_id")
-        areas = areas.group_by(SENTENCE_KEY).agg("word_id", words="word")
+        areas = areas.group_by(SENTENCE_KEY).agg("word_id", pl.col("^surprisal$"), words="word")
         whole = pl.col("words").list.join("") == pl.col("text").str.replace_all(r"\s", "")
         return areas.join(self.sentences, SENTENCE_KEY).filter(whole).select(areas.columns)
 

@@ -1,7 +1,7 @@
 """The public corpora. Adding one takes an entry here, its loader, and its files' rows in sources.tsv."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -98,16 +98,25 @@ PUBLIC = {
         independent=True,
     ),
 }
-PAPER_TRAINING, PAPER_TEST = "geco", "meco"  # the corpora of Pouw, Hollenstein and Beinborn (2023)
 
 
 def load_public(name: str) -> Corpus:
-    entry = PUBLIC[name]
-    corpus = entry.load()
-    corpus.split_unit, corpus.passages = entry.split_unit, entry.passages
-    if entry.family:
-        corpus.sentences = corpus.sentences.with_columns(family=pl.lit(entry.family))
+    return public_facts(PUBLIC[name].load())
+
+
+def public_facts(corpus: Corpus) -> Corpus:
+    """The corpus with what the registry says of it, if it is a public one."""
+    if entry := PUBLIC.get(corpus.name):
+        corpus.split_unit, corpus.passages = entry.split_unit, entry.passages
+        if entry.family:
+            corpus.sentences = corpus.sentences.with_columns(family=pl.lit(entry.family))
     return corpus
+
+
+def companions(names: Sequence[str]) -> list[str]:
+    """The corpora that a run trained on these is also scored on."""
+    listed = [other for name in names if name in PUBLIC for other in PUBLIC[name].companions]
+    return [name for name in dict.fromkeys(listed) if name not in names]
 
 
 def file_checksums(name: str) -> dict[str, str]:

@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 
-from cogjax.corpora.segmenting import word_counts
-from cogjax.model.tokenizer import Tokenizer
 from cogjax_schemas.names import FEATURES, FREQUENCY_FEATURES, LENGTH_FEATURES, STRUCTURAL_FEATURES
 
 SVR_FEATURES = {
@@ -16,11 +14,10 @@ SVR_FEATURES = {
 SVR_SENTENCES = 5000  # libsvm takes quadratic time, and nine slopes need no more
 
 
-def length_counts(sentences: pl.DataFrame, tokenizer: Tokenizer) -> np.ndarray:
+def length_counts(texts: pl.DataFrame, subwords: np.ndarray) -> np.ndarray:
     """An intercept, and each sentence's characters, words and subwords."""
-    subwords = list(map(len, tokenizer(sentences["text"].to_list())))
-    characters = sentences["text"].str.count_matches(r"\S")
-    return np.column_stack([np.ones(len(subwords)), characters, word_counts(sentences), subwords])
+    characters = texts["text"].str.count_matches(r"\S")
+    return np.column_stack([np.ones(len(subwords)), characters, texts["words"].list.len(), subwords])
 
 
 def fit_lines(counts: np.ndarray, labels: np.ndarray) -> np.ndarray:

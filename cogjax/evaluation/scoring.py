@@ -8,7 +8,7 @@ from cogjax_schemas.names import METRICS
 from cogjax_schemas.tables import Scores
 from cogjax_schemas.validation import validate
 
-_ORDER = ("model", "corpus", "language", "measure", "condition", "scaling", "fold", "metric")
+_ORDER = ("model", "corpus", "level", "language", "measure", "condition", "scaling", "fold", "metric")
 
 
 def sums_per_text(scaled: pl.LazyFrame) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def fold_means(scores: pl.DataFrame) -> pl.DataFrame:
 def shift_and_variance(scores: pl.DataFrame) -> pl.DataFrame:
     """Each control's change in R², as lost variance plus a shifted mean: R² = EV - bias² / variance."""
     key = ["corpus", "language", "measure", "scaling"]
-    wide = fold_means(scores.filter(model="encoder")).pivot(
+    wide = fold_means(scores.filter(model="encoder", level="sentence")).pivot(
         "metric", index=[*key, "condition"], values="value"
     )
     paired = wide.filter(pl.col("condition") != "normal").join(
@@ -46,3 +46,9 @@ def shift_and_variance(scores: pl.DataFrame) -> pl.DataFrame:
     change, lost = (pl.col(name) - pl.col(f"{name}_normal") for name in ("r2", "explained_variance"))
     changes = {"r2_change": change, "lost_variance": lost, "shifted_mean": change - lost}
     return paired.select(*key, "condition", "r2_normal", "r2", **changes).sort(*key, "condition")
+
+
+def pooled_over_folds(per_text: pl.DataFrame) -> pl.DataFrame:
+    """For a training corpus, whose folds each test a few texts: together they predict it once."""
+    key = [*SERIES, "scaling", "repeat", "text_id"]
+    return per_text.with_columns(fold=0).group_by(key, maintain_order=True).agg(pl.col(*SUMS).sum())

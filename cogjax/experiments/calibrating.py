@@ -1,62 +1,105 @@
-"""`cogjax calibrate`: fit a run to how fast a new population reads."""
+"""`cogjax calibrate`: fit a model to how a new population reads."""
 
+import dataclasses
+import shutil
 from pathlib import Path
 
 import polars as pl
 
+from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.loading import CorpusSource, load_corpus
-from cogjax.experiments.stage import Stage
-from cogjax.experiments.word_cost_fitting import learned_definition
-from cogjax.prediction.calibration import SPEED_FACTOR, Factors, store_factors, stored_factors
-from cogjax.prediction.model import load
+from cogjax.evaluation.populations import fit_population
+from cogjax.prediction import calibration
+from cogjax.prediction.calibration import Calibration, Population
+from cogjax.prediction.predictors import open_predictor
 from cogjax.progress import say
-from cogjax.runs.folder import Run
+from cogjax.runs import tables
+from cogjax.runs.folder import SHIPPED, Run
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import MEASURES
 from cogjax_schemas.names import DEFAULT_RUN
 
-_FEWEST_SENTENCES = 5
+_RECORDINGS = "calibration"  # a folder with each language's means, to calibrate again if the model changes
 
 
 def calibrate(
-    corpus: CorpusSource, run: str | Path = DEFAULT_RUN, *, overwrite: bool = False
+    corpus: CorpusSource,
+    run: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    model: str | Path | None = None,
 ) -> pl.DataFrame:
-    """Store one speed factor per language and measure, which `predict` then applies. Returns them."""
-    stage, data = Stage(Run(run)), load_corpus(corpus)
-    measures = [name for name in data.measures if name in stage.own.measures]
-    if not measures:
-        raise CogjaxError(
-            f"The run predicts {', '.join(stage.own.measures)}, and {data.name} has none of them."
-        )
-    with stage.run.writing():
-        if (again := set(data.sentences["language"]) & set(stored_factors(stage.run))) and not overwrite:
-            raise CogjaxError(
-                f"{run} is already calibrated for {', '.join(sorted(again))}. Pass --overwrite."
-            )
-        rows = load(run).predict(data.sentences.select("language", "text", *measures), calibrated=False)
-        pairs = pl.concat(
-            rows.select("language", measure=pl.lit(name), truth=name, predicted=f"predicted_{name}")
-            for name in measures
-        )
-        table = (
-            pairs.drop_nulls()
-            .group_by("language", "measure", maintain_order=True)
-            .agg(SPEED_FACTOR, sentences=pl.len())
-        )
-        factors: Factors = {}
-        for language, measure, factor, count in table.iter_rows():
-            if count < _FEWEST_SENTENCES:
-                raise CogjaxError(
-                    f"Calibrating {measure} for {language} needs at least {_FEWEST_SENTENCES} sentences, "
-                    f"and {data.name} has {count}."
-                )
-            factors.setdefault(language, {})[measure] = factor
-        store_factors(stage.run, factors)
-    if set(measures) & {
-        m for m in MEASURES if MEASURES[m].varies_by_definition
-    } and data.definition != learned_definition(stage.settings.recipe, stage.own):
-        say(
-            f"{data.name} defines first-pass and regression duration otherwise than the run. A factor only "
-            "rescales them."
-        )
-    return table
+    """Fit the readers' speed, slopes and intervals for each of their languages, for `predict` to apply.
+
+    They go to a copy of the model in `out`, or else into `run` itself. Without `run`, the model is the
+    shipped one. Returns each measure's speed factor, and its cross-validated error before and after.
+    """
+    if run is None and out is None:
+        if not Run(DEFAULT_RUN).exists():
+            raise CogjaxError("Name a new folder for the calibrated model with --out, or a run with --run.")
+        say(f"Calibrating {DEFAULT_RUN}. To calibrate the shipped model, pass --out.")
+        run = DEFAULT_RUN
+    source, data = Run(SHIPPED if run is None else run, model), load_corpus(corpus)
+    target = source if out is None else Run(out, model)
+    is_new = not target.exists() and not target.is_occupied()
+    if not is_new:
+        _check_target(source, target, data, overwrite)
+    populations, errors = _fitted(source if is_new else target, data)
+    if is_new:
+        source.copy_to(target.path)
+    with target.writing():
+        _store(target, data, populations)
+    say(f"Calibrated for {', '.join(populations)}. Use it with: cogjax predict --run {target.path}")
+    return errors
+
+
+def redo_calibration(run: Run, *, has_new_folds: bool) -> None:
+    """After training: a calibration holds only for the models that it was fitted to."""
+    stored = Calibration.load(run.path)
+    is_stale = has_new_folds if stored.models is None else stored.models != _model_names(run)
+    if not stored.populations or not is_stale:
+        return
+    kept = {code: run.path / _RECORDINGS / code for code in stored.populations}
+    populations = {}
+    for code, folder in kept.items():
+        if folder.is_dir():
+            say(f"The model has changed, so it is calibrated for {code} again.")
+            populations |= _fitted(run, tables.read_corpus_folder(folder, code))[0]
+        else:
+            outdated = shutil.copyfile(run.path / calibration.FILE, run.path / f"outdated-{calibration.FILE}")
+            say(f"The model has changed. Calibrate it for {code} again; the old factors are in {outdated}.")
+    Calibration(populations, _model_names(run)).save(run.path)
+
+
+def _check_target(source: Run, target: Run, data: Corpus, overwrite: bool) -> None:
+    if target is not source and (not target.exists() or target.settings() != source.settings()):
+        raise CogjaxError(f"{target.path} holds something other than a copy of this model. Choose a new --out.")
+    again = set(data.sentences["language"]) & set(Calibration.load(target.path).populations)
+    if again and not overwrite:
+        raise CogjaxError(f"{target.path} is already calibrated for {', '.join(sorted(again))}. Pass --overwrite.")
+
+
+def _fitted(run: Run, data: Corpus) -> tuple[dict[str, Population], pl.DataFrame]:
+    predictor = open_predictor(run, run.predicting_models(), cached=True)
+    populations, errors = {}, []
+    for code in data.sentences["language"].unique(maintain_order=True):
+        populations[code], own = fit_population(predictor, _means_in(data, code))
+        errors.append(own.select(pl.lit(code).alias("language"), pl.all()))
+    return populations, pl.concat(errors)
+
+
+def _store(run: Run, data: Corpus, populations: dict[str, Population]) -> None:
+    redo_calibration(run, has_new_folds=False)
+    for code in populations:
+        shutil.rmtree(run.path / _RECORDINGS / code, ignore_errors=True)
+        tables.write_corpus_folder(run.path / _RECORDINGS / code, _means_in(data, code))
+    Calibration(Calibration.load(run.path).populations | populations, _model_names(run)).save(run.path)
+
+
+def _means_in(corpus: Corpus, language: str) -> Corpus:
+    parts = {part: table.filter(language=language) for part, table in corpus.tables().items()}
+    return dataclasses.replace(corpus, **{part: table if table.height else None for part, table in parts.items()})
+
+
+def _model_names(run: Run) -> list[str]:
+    return [folder.name for folder in run.predicting_models()]

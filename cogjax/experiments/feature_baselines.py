@@ -1,6 +1,5 @@
 """`cogjax baselines`: the paper's four SVRs, and how the features correlate with reading."""
 
-import dataclasses
 import functools
 import itertools
 from collections.abc import Callable
@@ -12,14 +11,16 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.evaluation.baselines import SVR_FEATURES, fit_svr
-from cogjax.evaluation.predictions import prediction_table
+from cogjax.evaluation.predictions import Scale, prediction_tables
 from cogjax.experiments.results import update_scores
-from cogjax.experiments.stage import Stage
+from cogjax.experiments.stage import Chosen, FoldTables, Stage
 from cogjax.features.published import corpus_features
 from cogjax.files.writing import write_table
 from cogjax.progress import say
 from cogjax.runs import tables
 from cogjax.runs.folder import Run
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import Level
 from cogjax_schemas.names import DEFAULT_RUN, FEATURES, SENTENCE_KEY
 from cogjax_schemas.tables import Correlations
 from cogjax_schemas.validation import validate
@@ -32,10 +33,14 @@ def baselines(run: str | Path = DEFAULT_RUN) -> pl.DataFrame:
     scales the training and the test labels to 0-100 separately.
     """
     stage = Stage(Run(run))
+    if not stage.training_corpora:
+        raise CogjaxError(f"The SVRs learn from a run's training folds, and {run} has none. Train a run first.")
     with stage.run.writing():
+        tables.discard_damaged_predictions(stage.run)
         corpora = stage.corpora()
         features = {corpus.name: corpus_features(corpus) for corpus in corpora}
-        fitted = functools.cache(functools.partial(_fit, stage, features[stage.own.name]))
+        pooled = pl.concat(features[name].select(FEATURES) for name in stage.pool.names)
+        fitted = functools.cache(functools.partial(_fit, stage, pooled))
         for corpus in corpora:
             for reason, count in (
                 features[corpus.name]["missing_reason"].drop_nulls().value_counts(sort=True).rows()
@@ -44,23 +49,23 @@ def baselines(run: str | Path = DEFAULT_RUN) -> pl.DataFrame:
             stage.fill(
                 "svr", corpus, functools.partial(_predict, stage, corpus, features[corpus.name], fitted)
             )
-        correlations = [_correlations(stage.run, corpus, features[corpus.name]) for corpus in corpora]
+        correlations = [_correlations(stage.run, corpus, features[corpus.name]) for corpus in corpora if corpus.measures]
         write_table(
             stage.run.path / "correlations.csv",
             validate(Correlations, pl.concat(correlations), "The correlations"),
         )
-        return update_scores(stage.run, with_uncertainty=False)
+        return update_scores(stage, with_uncertainty=False)
 
 
 def _fit(stage: Stage, features: pl.DataFrame, fold: int) -> dict[str, np.ndarray]:
     """Each SVR's slopes and intercept, of shape (features + 1, measures)."""
     say(f"Fitting the SVRs of fold {fold}.")
-    training = stage.training(fold)
+    training = stage.pool.training(fold)
     inputs = [features.filter(training).select(names).to_numpy() for names in SVR_FEATURES.values()]
-    tasks = itertools.product(inputs, stage.own.labels()[training].T)
+    tasks = itertools.product(inputs, stage.pool.labels[training].T)
     with ThreadPoolExecutor() as pool:  # libsvm releases the interpreter's lock
         lines = pool.map(lambda task: fit_svr(task[0], task[1], stage.settings.seed), tasks)
-    return {name: np.column_stack([next(lines) for _ in stage.own.measures]) for name in SVR_FEATURES}
+    return {name: np.column_stack([next(lines) for _ in stage.pool.measures]) for name in SVR_FEATURES}
 
 
 def _predict(
@@ -68,33 +73,39 @@ def _predict(
     corpus: Corpus,
     features: pl.DataFrame,
     fitted: Callable[[int], dict[str, np.ndarray]],
-    fold: int,
-    chosen: np.ndarray,
-) -> pl.DataFrame:
-    lines = fitted(fold)
-    values = {
-        name: features.filter(chosen).select(names).to_numpy() @ lines[name][:-1] + lines[name][-1]
-        for name, names in SVR_FEATURES.items()
-    }
-    alike = stage.table(values, corpus, chosen, fold, own_only=True)
-    labels = stage.own.labels()[stage.training(fold)]
-    low, high = np.nanmin(labels, 0), np.nanmax(labels, 0)
-    ranges = dataclasses.replace(
-        stage.records[fold], means=low, deviations=np.where(high > low, high - low, 1).tolist()
-    )
-    papers = alike.with_columns(
-        model=pl.col("model") + "_minmax",
-        relative_to=pl.lit("range"),
-        relative=prediction_table(values, corpus, chosen, fold, ranges, None)["relative"],
-    )
-    return pl.concat([alike, papers]).filter(pl.col("relative").is_not_nan())
+    chosen: Chosen,
+) -> FoldTables:
+    measures = stage.pool.measures
+    for fold, own in chosen.items():
+        lines, labels = fitted(fold), stage.pool.labels[stage.pool.training(fold)]
+        values = {
+            name: features.filter(own).select(names).to_numpy() @ lines[name][:-1] + lines[name][-1]
+            for name, names in SVR_FEATURES.items()
+        }
+        low, high = np.nanmin(labels, 0), np.nanmax(labels, 0)
+        by_deviation = Scale.of(measures, np.nanmean(labels, 0), np.nanstd(labels, 0))
+        by_range = Scale.of(measures, low, high - low, "range")
+        series = {by_deviation.kind: values, by_range.kind: {f"{name}_minmax": v for name, v in values.items()}}
+        yield fold, [
+            table
+            for scale in (by_deviation, by_range)
+            for table in prediction_tables(
+                series[scale.kind],
+                measures,
+                corpus,
+                Level.SENTENCE,
+                own,
+                fold=fold,
+                trained_on_it=stage.is_training(corpus),
+                scale=scale,
+            )
+        ]
 
 
 def _correlations(run: Run, corpus: Corpus, features: pl.DataFrame) -> pl.DataFrame:
     """Spearman's rho of each feature with the true and the predicted measures (the mean over folds)."""
-    predictions = tables.stored_predictions(run, corpus.name).filter(
-        corpus=corpus.name, model="encoder", condition="normal"
-    )
+    stored = tables.stored_predictions(run, corpus, "transfer-*")
+    predictions = stored.filter(model="encoder", level=Level.SENTENCE.value).collect()
     predicted = predictions.group_by(*SENTENCE_KEY, "measure").agg(value=pl.col("predicted").mean())
     true = corpus.sentences.unpivot(corpus.measures, index=SENTENCE_KEY, variable_name="measure")
     values = pl.concat(

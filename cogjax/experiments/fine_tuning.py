@@ -1,51 +1,48 @@
-"""From a corpus to fine-tuned folds in a run folder."""
+"""From corpora to fine-tuned folds in a run folder."""
 
 import dataclasses
 
 import numpy as np
 
-from cogjax.corpora.corpus import Corpus
+from cogjax.experiments.pool import Pool
+from cogjax.files.tensors import write_tensors
 from cogjax.model.packing import padded_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.regressor import RegressorConfig
 from cogjax.model.runtime import resolve_precision
-from cogjax.runs.fold import FoldRecord
+from cogjax.runs.fold import WEIGHTS, FoldRecord
 from cogjax.runs.folder import Run, Settings
 from cogjax.training import hosts
 from cogjax.training.batches import Examples
 from cogjax.training.folds import TRAIN, VALIDATION
 from cogjax.training.loop import FoldTrainer, Task
+from cogjax.training.recipes import Recipe
 from cogjax.training.schedule import train_folds
 from cogjax.training.step import Step
 
 
-def fine_tune(
-    run: Run,
-    settings: Settings,
-    corpus: Corpus,
-    pretrained: Pretrained,
-    roles: np.ndarray,
-    records: dict[int, FoldRecord],
-) -> None:
+def fine_tune(run: Run, settings: Settings, pool: Pool, pretrained: Pretrained, records: dict[int, FoldRecord]) -> None:
     recipe = settings.recipe
-    subwords = pretrained.tokenizer(corpus.sentences["text"].to_list())
+    assert isinstance(recipe, Recipe)
+    subwords = pretrained.tokenizer(pool.texts["text"].to_list())
     sentences = [padded_mean(ids, pretrained.config.pad_token_id) for ids in subwords]
-    config = RegressorConfig(pretrained.config, len(corpus.measures), resolve_precision(settings.precision))
+    config = RegressorConfig(pretrained.config, len(pool.measures), resolve_precision(settings.precision))
     vocabulary = np.unique(np.concatenate([sentence.ids for sentence in sentences]))
     task = Task(
         pretrained, Step(config, recipe.weight_decay, recipe.clip_norm), recipe, vocabulary, settings.seed
     )
 
     def begin(fold: int) -> FoldTrainer:
-        targets = records[fold].standardized(corpus.labels()).astype(np.float32)
+        targets = ((pool.labels - records[fold].means) / records[fold].deviations).astype(np.float32)
         training, validation = (
             Examples([sentences[index] for index in part], targets[part])
-            for part in (np.flatnonzero(roles[fold] == role) for role in (TRAIN, VALIDATION))
+            for part in (np.flatnonzero(pool.roles[fold] == role) for role in (TRAIN, VALIDATION))
         )
         return FoldTrainer(task, fold, training, validation, run.fold_folder(fold) / "checkpoint.safetensors")
 
     for trainer in train_folds(task, list(records), begin):
         if hosts.is_writer():
             record = dataclasses.replace(records[trainer.fold], history=dataclasses.asdict(trainer.history))
-            record.save(run.fold_folder(trainer.fold), trainer.best | {"vocabulary": vocabulary})
+            write_tensors(run.fold_folder(trainer.fold) / WEIGHTS, trainer.best | {"vocabulary": vocabulary})
+            record.save(run.fold_folder(trainer.fold))
             trainer.checkpoint.unlink(missing_ok=True)

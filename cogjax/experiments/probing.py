@@ -13,21 +13,25 @@ from cogjax.corpora.sources import fetch, sources
 from cogjax.evaluation.probes import probe_fold
 from cogjax.features.table import feature_table
 from cogjax.features.trees import read_trees
+from cogjax.files.atomic import read_json, write_json
 from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.files.writing import write_table
 from cogjax.model.inference import Network, frozen_network
 from cogjax.model.packing import padded_mean
-from cogjax.model.runtime import resolve_precision
+from cogjax.model.pretrained import Pretrained
+from cogjax.model.runtime import PRECISIONS, resolve_precision
 from cogjax.prediction.predictors import FineTuned
 from cogjax.progress import say
 from cogjax.runs import tables
-from cogjax.runs.folder import Run
+from cogjax.runs.folder import Run, is_finished
+from cogjax.training.recipes import Recipe
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_MODEL, DEFAULT_RUN, FEATURES
 from cogjax_schemas.tables import Probes
 from cogjax_schemas.validation import validate
 
 _FOLDS, _FEWEST_SENTENCES, _SEED = 5, 25, 42
+_PROBED_MODEL = "probes/model.json"
 
 
 def probe(
@@ -38,43 +42,54 @@ def probe(
     """Probe every layer for the nine features, and return all probes that the run folder now holds.
 
     A language is a PUD code such as `ko`, or `ko=my.conllu` for a treebank of your own. The fine-tuned
-    encoder is that of the first finished fold. `model` is for folders without a run.
+    encoder is that of the first finished fold. `model` is for folders without a run, and for
+    a run whose encoder has moved.
     """
-    folder = Run(run)
+    folder = Run(run, model)
     treebanks = dict(map(_treebank, languages.split(",") if isinstance(languages, str) else languages))
     settings = folder.settings() if folder.exists() else None
-    pretrained = folder.pretrained(str(model or (settings.model if settings else DEFAULT_MODEL)))
-    if settings and pretrained.revision != settings.model_revision:
-        raise CogjaxError(f"{run} was trained from {settings.model}. Drop --model, or choose another --run.")
-    precision = resolve_precision(settings.precision if settings else "auto")
+    pretrained = folder.pretrained() if settings else Pretrained(str(model or DEFAULT_MODEL))
+    precision = resolve_precision(settings.precision if settings and settings.precision in PRECISIONS else "auto")
     encoders: dict[str, tuple[str, Callable[[], Network]]] = {
         "pretrained": ("", functools.cache(lambda: frozen_network(pretrained, precision)))
     }
-    if settings and not settings.recipe.inputs and any(map(folder.is_trained, range(settings.folds))):
-        fold = folder.trained_folds()[0]
-        encoders["finetuned"] = (str(fold), functools.cache(lambda: FineTuned(folder).network(fold)))
+    trained = settings and any(is_finished(folder.fold_folder(fold)) for fold in range(settings.folds))
+    if settings and trained and isinstance(settings.recipe, Recipe):
+        fold, first = next(iter(folder.scored_models().items()))
+        encoders["finetuned"] = (str(fold), functools.cache(lambda: FineTuned(folder, [first]).network(0)))
     else:
         say(f"{run} holds no fine-tuned encoder, so only the pretrained one is probed.")
     with folder.writing():
+        if not settings:
+            discard_other_models_probes(folder, pretrained.checksum)
+        write_json(folder.path / _PROBED_MODEL, pretrained.checksum)
         for label, (texts, features) in treebanks.items():
             subwords = pretrained.tokenizer(texts)
             for encoder, (version, network) in encoders.items():
-                content = repr((pretrained.revision, version, precision, texts, features.rows()))
+                content = repr((pretrained.checksum, version, precision, texts, features.rows()))
                 name = f"{encoder}-{label}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
                 cache, result = (
                     folder.path / "probes" / f"{name}.{kind}" for kind in ("safetensors", "parquet")
                 )
-                if not cache.exists() and not result.exists():
-                    say(f"Encoding {len(texts):,} sentences of {label} with the {encoder} encoder.")
-                    sentences = [padded_mean(ids, pretrained.config.pad_token_id) for ids in subwords]
-                    write_tensors(cache, {"vectors": network().embed(sentences)})
-                if not result.exists():
-                    table = _cross_validate(read_tensors(cache)[0]["vectors"], features)
-                    tables.write_parquet(
-                        result, table.with_columns(encoder=pl.lit(encoder), language=pl.lit(label))
-                    )
-                _record(folder, pl.read_parquet(result, glob=False))
+                if not tables.is_intact(result):
+                    try:
+                        vectors = read_tensors(cache)[0]["vectors"]
+                    except CogjaxError:  # not computed yet, or damaged
+                        say(f"Encoding {len(texts):,} sentences of {label} with the {encoder} encoder.")
+                        vectors = network().embed([padded_mean(ids, pretrained.config.pad_token_id) for ids in subwords])
+                        write_tensors(cache, {"vectors": vectors})
+                    table = _cross_validate(vectors, features)
+                    write_table(result, table.with_columns(encoder=pl.lit(encoder), language=pl.lit(label)))
+                _record(folder, tables.read_parquet(result))
     return tables.stored_result(folder, "probes")
+
+
+def discard_other_models_probes(run: Run, checksum: str) -> None:
+    """Before a folder without a run goes on with the model of that checksum."""
+    table, record = run.path / "probes.csv", run.path / _PROBED_MODEL
+    if table.exists() and not (record.exists() and read_json(record) == checksum):
+        kept = table.replace(run.path / "probes" / f"other-model-{hashlib.sha256(table.read_bytes()).hexdigest()[:12]}.csv")
+        say(f"{table} was of another model, and has moved to {kept}. `cogjax probe` computes this model's.")
 
 
 def _treebank(given: str) -> tuple[str, tuple[list[str], pl.DataFrame]]:

@@ -1,35 +1,44 @@
-"""From a run's stored predictions to scores.csv, intervals.csv and ceilings.csv."""
+"""From a run's stored predictions to scores.csv, intervals.csv, ceilings.csv and bounds.json."""
 
 import polars as pl
 
-from cogjax.corpora import views
 from cogjax.evaluation.ceilings import noise_ceilings
 from cogjax.evaluation.intervals import intervals
 from cogjax.evaluation.scalings import scaled
-from cogjax.evaluation.scoring import score, sums_per_text
+from cogjax.evaluation.scoring import pooled_over_folds, score, sums_per_text
+from cogjax.experiments.stage import Stage
+from cogjax.files.atomic import write_json
 from cogjax.files.writing import write_table
+from cogjax.prediction import bounds
+from cogjax.prediction.held_out_bounds import pooled_bounds
 from cogjax.runs import tables
-from cogjax.runs.folder import Run
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import Level
 
 
-def update_scores(run: Run, with_uncertainty: bool = True) -> pl.DataFrame:
-    """Experiments that leave the encoder's own predictions alone need no new intervals or ceilings."""
-    settings = run.settings()
-    results: dict[str, list[pl.DataFrame | None]] = {"scores": [], "intervals": [], "ceilings": []}
-    for name in tables.corpus_names(run):
-        corpus, predictions = tables.stored_corpus(run, name), tables.stored_predictions(run, name)
-        for view in filter(None, (corpus, views.word_sum_view(corpus), views.word_view(corpus))):
-            own = predictions.filter(corpus=view.name)
-            per_text = sums_per_text(scaled(own, view, calibrate=name != settings.corpus))
-            if view.name == views.names(name)[1]:
-                # The paper's scaling has no meaning for single words.
-                per_text = per_text.filter(pl.col("scaling") != "paper")
-            if per_text.height:
+def update_scores(stage: Stage, *, with_uncertainty: bool = True) -> pl.DataFrame:
+    """Experiments that leave the model's own predictions alone need no new intervals or ceilings."""
+    run, seed = stage.run, stage.settings.seed
+    results: dict[str, list[pl.DataFrame]] = {"scores": [], "intervals": [], "ceilings": []}
+    for corpus in stage.corpora():
+        predictions, is_training = tables.stored_predictions(run, corpus), stage.is_training(corpus)
+        for level in Level:
+            for measure in corpus.measures_at(level):
+                rows = tables.with_truth(predictions, corpus, level, measure.name).collect()
+                if rows.is_empty():
+                    continue
+                per_text = sums_per_text(scaled(rows.lazy(), corpus, calibrate=not is_training))
                 results["scores"].append(score(per_text))
                 if with_uncertainty:
-                    results["intervals"].append(intervals(per_text, settings.seed))
-                    results["ceilings"].append(noise_ceilings(view, settings.seed))
+                    results["intervals"].append(intervals(pooled_over_folds(per_text) if is_training else per_text, seed))
+        if with_uncertainty and (ceilings := noise_ceilings(corpus, seed)) is not None:
+            results["ceilings"].append(ceilings)
+    if not results["scores"]:
+        raise CogjaxError(f"No held-out text of {run.path} has a label to be scored on. Train the other folds.")
     for file, parts in results.items():
-        if found := [part for part in parts if part is not None]:
-            write_table(run.path / f"{file}.csv", pl.concat(found))
-    return pl.concat(part for part in results["scores"] if part is not None)
+        if parts:
+            write_table(run.path / f"{file}.csv", pl.concat(parts))
+    if with_uncertainty and stage.training_corpora:
+        own = ((c, tables.stored_predictions(run, c, "transfer-*")) for c in stage.training_corpora)
+        write_json(run.path / bounds.FILE, pooled_bounds(own))
+    return pl.concat(results["scores"])

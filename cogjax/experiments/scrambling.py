@@ -9,29 +9,31 @@ import regex
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.evaluation.scoring import shift_and_variance
+from cogjax.experiments.held_out import Request, predict_held_out
 from cogjax.experiments.results import update_scores
-from cogjax.experiments.stage import Stage
+from cogjax.experiments.stage import Chosen, FoldTables, Stage
 from cogjax.files.writing import write_table
 from cogjax.progress import progress_bar
 from cogjax.runs import tables
 from cogjax.runs.folder import Run
 from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import Level
 from cogjax_schemas.names import DEFAULT_RUN
 
 _PERMUTATIONS = 5
 
 
-def scramble(run: str | Path = DEFAULT_RUN, shuffles: int = 3) -> pl.DataFrame:
+def scramble(run: str | Path = DEFAULT_RUN, shuffles: int = 3, *, model: str | Path | None = None) -> pl.DataFrame:
     """Score the word-order and permuted-pairs controls, and return their changes in R².
 
     They run on the corpora that the run was evaluated on or, if there are none, on its held-out sentences.
     """
     if not 1 <= shuffles <= 100:
         raise CogjaxError(f"--shuffles takes 1 to 100, and not {shuffles}.")
-    stage = Stage(Run(run))
+    stage = Stage(Run(run, model))
     with stage.run.writing():
-        corpora = stage.corpora()
-        for corpus in corpora[1:] or corpora:
+        tables.discard_damaged_predictions(stage.run)
+        for corpus in stage.other_corpora() or stage.training_corpora[1:] or stage.training_corpora:
             stage.fill("permuted", corpus, functools.partial(_permuted, stage, corpus))
             passes = [
                 (condition, repeat)
@@ -42,55 +44,55 @@ def scramble(run: str | Path = DEFAULT_RUN, shuffles: int = 3) -> pl.DataFrame:
                 f"Scrambling {corpus.name}", iterable=passes, unit="shuffle"
             ):
                 random = np.random.default_rng([stage.settings.seed, repeat])
-                texts = [
-                    shuffled(text, random, condition == "scrambled_inner")
-                    for text in corpus.sentences["text"]
+                words = [
+                    shuffled(own, random, keep_edges=condition == "scrambled_inner")
+                    for own in corpus.texts["words"].to_list()
                 ]
-                sentences = corpus.sentences.with_columns(text=pl.Series(texts))
+                request = Request(corpus, with_other_words(corpus.texts, words), controls_only=True)
                 labels = {"condition": pl.lit(condition), "repeat": pl.lit(repeat, pl.Int64)}
-                stage.fill(
-                    f"{condition}-{repeat}",
-                    corpus,
-                    functools.partial(_predict, stage, corpus, sentences, labels),
-                )
-        changes = shift_and_variance(update_scores(stage.run, with_uncertainty=False))
+                stage.fill(f"{condition}-{repeat}", corpus, functools.partial(_predict, stage, request, labels))
+        changes = shift_and_variance(update_scores(stage, with_uncertainty=False))
         write_table(stage.run.path / "scramble.csv", changes)
         return changes
 
 
-def shuffled(text: str, random: np.random.Generator, keep_edges: bool) -> str:
+def shuffled(words: list[str], random: np.random.Generator, *, keep_edges: bool) -> list[str]:
     """With `keep_edges`, the first word and the final punctuation stay, so the result still looks whole."""
-    body = regex.sub(r"(?<=[^\p{P}\s])[\p{P}\s]+$", "", text) if keep_edges else text
-    words = body.split()
-    moved = words[keep_edges:]
-    return (
-        " ".join([*words[:keep_edges], *(moved[i] for i in random.permutation(len(moved)))])
-        + text[len(body) :]
-    )
+    if not keep_edges:
+        return [words[place] for place in random.permutation(len(words))]
+    text = " ".join(words)
+    body = regex.sub(r"(?<=[^\p{P}\s])[\p{P}\s]+$", "", text)
+    first, *rest = body.split(" ")
+    moved = shuffled(rest, random, keep_edges=False)
+    return (" ".join([first, *moved]) + text[len(body) :]).split(" ")
 
 
-def _predict(
-    stage: Stage,
-    corpus: Corpus,
-    sentences: pl.DataFrame,
-    labels: dict[str, pl.Expr],
-    fold: int,
-    chosen: np.ndarray,
-) -> pl.DataFrame:
-    values = stage.predictor.for_scoring(sentences, chosen, fold, corpus.name == stage.own.name)
-    return stage.table({"encoder": values["encoder"]}, corpus, chosen, fold).with_columns(**labels)
+def with_other_words(texts: pl.DataFrame, words: list[list[str]]) -> pl.DataFrame:
+    """Unspaced text stays unspaced."""
+    table = texts.drop("surprisal", "word_id", strict=False).with_columns(words=pl.Series(words))
+    spaced = pl.col("text").str.count_matches(r"\S+") == pl.col("words").list.len()
+    joined = pl.when(spaced).then(pl.col("words").list.join(" ")).otherwise(pl.col("words").list.join(""))
+    return table.with_columns(text=joined)
 
 
-def _permuted(stage: Stage, corpus: Corpus, fold: int, _: np.ndarray) -> pl.DataFrame:
+def _predict(stage: Stage, request: Request, labels: dict[str, pl.Expr], chosen: Chosen) -> FoldTables:
+    for fold, parts in predict_held_out(stage, request, chosen):
+        yield fold, (part.with_columns(**labels) for part in parts)
+
+
+def _permuted(stage: Stage, corpus: Corpus, chosen: Chosen) -> FoldTables:
     """Each sentence's labels are paired with the prediction for another sentence of its language."""
-    path = tables.predictions_path(stage.run, corpus.name, "transfer", fold)
-    if not path.exists():
-        raise CogjaxError(f"Fold {fold} has not been scored. Run: cogjax evaluate --run {stage.run.path}")
-    normal = pl.read_parquet(path, glob=False).filter(model="encoder", corpus=corpus.name)
-    random, parts = np.random.default_rng([stage.settings.seed, fold]), []
-    for part in normal.partition_by("language", "measure"):
-        for repeat in range(_PERMUTATIONS):
-            cycle = random.permutation(part.height)
-            swapped = part[np.roll(cycle, 1)].select("predicted", "relative")
-            parts.append(part[cycle].with_columns(*swapped, repeat=pl.lit(repeat, pl.Int64)))
-    return pl.concat(parts).with_columns(condition=pl.lit("permuted"))
+    for fold in chosen:
+        path = tables.predictions_path(stage.run, corpus.name, "transfer", fold)
+        if not path.exists():
+            raise CogjaxError(f"Fold {fold} has not been scored. Run: cogjax evaluate --run {stage.run.path}")
+        stored = tables.stored_predictions(stage.run, corpus, path.name)
+        normal = stored.filter(model="encoder", level=Level.SENTENCE.value).collect()
+        random, parts = np.random.default_rng([stage.settings.seed, fold]), []
+        for part in normal.partition_by("language", "measure"):
+            for repeat in range(_PERMUTATIONS):
+                cycle = random.permutation(part.height)
+                swapped = part[np.roll(cycle, 1)].select("predicted", "relative")
+                parts.append(part[cycle].with_columns(*swapped, repeat=pl.lit(repeat, pl.Int64)))
+        if parts:
+            yield fold, [pl.concat(parts).with_columns(condition=pl.lit("permuted"))]

@@ -1,75 +1,91 @@
 """What every experiment on a trained run starts from: its corpora, and what each fold may be scored on."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
-from cogjax.corpora.alignment import letters
 from cogjax.corpora.corpus import Corpus
-from cogjax.evaluation.predictions import prediction_table
-from cogjax.experiments.word_cost_fitting import learned_definition
+from cogjax.evaluation import holdout
+from cogjax.evaluation.predictions import Scale
+from cogjax.experiments.pool import Pool
 from cogjax.prediction.predictors import Predictor, open_predictor
 from cogjax.runs import tables
 from cogjax.runs.fold import FoldRecord
 from cogjax.runs.folder import Run
-from cogjax.training.folds import TEST, TRAIN
+from cogjax.training.folds import TEST
+from cogjax.training.recipes import WordRecipe
+
+SEEN = "seen.parquet"  # beside a model that comes without its corpora
+Chosen = dict[int, np.ndarray]  # for each fold, the sentences to predict
+FoldTables = Iterator[tuple[int, Iterable[pl.DataFrame]]]
 
 
 class Stage:
     def __init__(self, run: Run) -> None:
-        self.run, self.settings, self.folds = run, run.settings(), run.trained_folds()
-        self.own = tables.stored_corpus(run, self.settings.corpus)
-        self.records = {fold: FoldRecord.load(run.fold_folder(fold)) for fold in self.folds}
+        self.run, self.settings, self.folders = run, run.settings(), run.scored_models()
+        self.folds = list(self.folders)
+        self.records = {fold: FoldRecord.load(folder) for fold, folder in self.folders.items()}
         self._roles = tables.stored_roles(run)
-        self._contents: dict[str, pl.Series] = {}
+        self._corpus = functools.cache(functools.partial(tables.stored_corpus, run))
+        stored = tables.corpus_names(run) if self._roles else []
+        self.training_corpora = [self._corpus(name) for name in self.settings.corpora if name in stored]
+        self._seen = functools.cache(self._seen_by)
+        self._training_marks = {corpus.name: holdout.marks(corpus) for corpus in self.training_corpora}
 
     @functools.cached_property
     def predictor(self) -> Predictor:
-        return open_predictor(self.run)
+        """Its models are in the order of `folds`."""
+        return open_predictor(self.run, list(self.folders.values()), cached=True)
+
+    @functools.cached_property
+    def pool(self) -> Pool:
+        split = [corpus for corpus in self.training_corpora if corpus.name in self._roles]
+        return Pool.of(split, [self._roles[corpus.name] for corpus in split])
+
+    def is_training(self, corpus: Corpus) -> bool:
+        return corpus.name in self._training_marks
+
+    def other_corpora(self) -> list[Corpus]:
+        return [self._corpus(n) for n in tables.corpus_names(self.run) if n not in self._training_marks]
 
     def corpora(self) -> list[Corpus]:
-        """The training corpus, then every other that the run was scored on."""
-        names = [name for name in tables.corpus_names(self.run) if name != self.own.name]
-        return [self.own, *(tables.stored_corpus(self.run, name) for name in names)]
+        return [*self.training_corpora, *self.other_corpora()]
 
-    def training(self, fold: int) -> np.ndarray:
-        return self._roles[fold] == TRAIN
+    def scorable(self, corpus: Corpus) -> Chosen:
+        """For each fold, the sentences that it has not seen, in whichever corpus or translation."""
+        if self.is_training(corpus) and corpus.name not in self._roles:
+            # Format 1 has a model for each part of this corpus, which saw none of that part.
+            return dict.fromkeys(self.folds, np.ones(corpus.sentences.height, bool))
+        marks = holdout.marks(corpus)
+        return {fold: holdout.is_unseen(marks, self._seen(fold)) for fold in self.folds}
 
-    def scorable(self, corpus: Corpus, fold: int) -> np.ndarray:
-        """The sentences that the fold neither trained nor validated on, in whichever corpus they are."""
-        tested = self._roles[fold] == TEST
-        if corpus.name == self.own.name:
-            return tested
-        return ~self._content(corpus).is_in(self._content(self.own).filter(~tested).implode()).to_numpy()
+    def scale(self, fold: int) -> Scale | None:
+        """Word costs from several corpora are at no one corpus's speed, so they have no such scale."""
+        if isinstance(self.settings.recipe, WordRecipe) and len(self.settings.corpora) > 1:
+            return None
+        record = self.records[fold]
+        return Scale.of(record.measures, record.means, record.deviations)
 
-    def table(
-        self,
-        values: dict[str, np.ndarray],
-        corpus: Corpus,
-        chosen: np.ndarray,
-        fold: int,
-        own_only: bool = False,
-    ) -> pl.DataFrame:
-        """`own_only` says that the models learned from the training corpus alone, whatever the recipe."""
-        learned = self.own.definition if own_only else learned_definition(self.settings.recipe, self.own)
-        definition = None if corpus.name == self.own.name else learned
-        return prediction_table(values, corpus, chosen, fold, self.records[fold], definition)
+    def fill(self, experiment: str, corpus: Corpus, compute: Callable[[Chosen], FoldTables]) -> None:
+        """Store what `compute` yields for the folds that have no such predictions yet."""
+        paths = {fold: tables.predictions_path(self.run, corpus.name, experiment, fold) for fold in self.folds}
+        if all(path.exists() for path in paths.values()):
+            return
+        missing = {
+            fold: chosen for fold, chosen in self.scorable(corpus).items() if chosen.any() and not paths[fold].exists()
+        }
+        for fold, parts in compute(missing) if missing else ():
+            remaining = iter(parts)
+            if (first := next(remaining, None)) is not None:
+                tables.save_predictions(paths[fold], itertools.chain([first], remaining))
 
-    def fill(
-        self, experiment: str, corpus: Corpus, compute: Callable[[int, np.ndarray], pl.DataFrame]
-    ) -> None:
-        """Store `compute(fold, scorable)` for each fold that has no such predictions yet."""
-        for fold in self.folds:
-            path = tables.predictions_path(self.run, corpus.name, experiment, fold)
-            if not path.exists() and (chosen := self.scorable(corpus, fold)).any():
-                table = compute(fold, chosen)
-                if table.height:
-                    tables.save_predictions(path, table)
-
-    def _content(self, corpus: Corpus) -> pl.Series:
-        if corpus.name not in self._contents:
-            texts = corpus.sentences["text"]
-            self._contents[corpus.name] = pl.Series([letters(text) or text for text in texts])
-        return self._contents[corpus.name]
+    def _seen_by(self, fold: int) -> pl.Series:
+        if not self.training_corpora:
+            return tables.read_parquet(self.folders[fold] / SEEN).to_series()
+        return holdout.seen_marks(
+            marks.filter(self._roles[name][fold] != TEST) if name in self._roles else marks
+            for name, marks in self._training_marks.items()
+        )

@@ -1,6 +1,8 @@
 """`cogjax train`: cross-validated training, resumable at any point."""
 
 import contextlib
+import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,90 +10,171 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.loading import CorpusSource, load_corpus
-from cogjax.corpora.sources import sources
+from cogjax.corpora.registry import companions, file_checksums
+from cogjax.evaluation.holdout import text_groups
+from cogjax.experiments.calibrating import redo_calibration
 from cogjax.experiments.fine_tuning import fine_tune
+from cogjax.experiments.pool import Pool
+from cogjax.experiments.probing import discard_other_models_probes
 from cogjax.experiments.transfer import predict_and_score
-from cogjax.experiments.word_cost_fitting import fit_word_costs
+from cogjax.experiments.word_cost_fitting import Wanted, fit_word_costs
 from cogjax.model import runtime
 from cogjax.model.devices import unused_accelerator
 from cogjax.model.pretrained import Pretrained
+from cogjax.model.process import tune_process
 from cogjax.progress import say
 from cogjax.runs import tables
-from cogjax.runs.fold import FoldRecord
-from cogjax.runs.folder import Run, Settings
+from cogjax.runs.folder import Run, Settings, is_finished
 from cogjax.training import hosts
-from cogjax.training.folds import TRAIN, assign_roles
-from cogjax.training.recipes import get_recipe
+from cogjax.training.folds import TRAIN, VALIDATION, assign_roles
+from cogjax.training.recipes import AnyRecipe, Recipe, WordRecipe, get_recipe
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFAULT_MODEL, DEFAULT_RUN
+from cogjax_schemas.measures import Level
+from cogjax_schemas.names import DEFAULT_CORPUS, DEFAULT_MODEL, DEFAULT_RUN
 
 
 def train(
     run: str | Path = DEFAULT_RUN,
     *,
-    corpus: CorpusSource = "geco",
+    corpus: CorpusSource | Sequence[CorpusSource] = DEFAULT_CORPUS,
     recipe: str = "paper",
     model: str | Path = DEFAULT_MODEL,
     folds: int = 5,
     only_fold: int | None = None,
     seed: int = 42,
     precision: str = "auto",
-    **hyperparameters: float | None,
+    max_steps: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    epochs: int | None = None,
+    warmup: float | None = None,
+    weight_decay: float | None = None,
+    clip_norm: float | None = None,
+    validate_every: int | None = None,
+    patience: int | None = None,
+    min_gain: float | None = None,
+    ridge_penalty: float | None = None,
 ) -> pl.DataFrame:
-    """Train the folds that `run` still lacks, score them, and return the scores.
+    """Train the folds that `run` still lacks on one corpus or several, score them, and return the scores.
 
-    `hyperparameters` replace fields of `Recipe`, as in `max_steps=100`. A run on GECO is also scored on
-    MECO. On several hosts, only the first one gets scores back.
+    The settings from `max_steps` on replace the recipe's. A run on GECO is also scored on MECO. On several
+    hosts, only the first one gets scores back.
     """
-    hosts.connect()
-    folder, chosen = Run(run), get_recipe(recipe, **hyperparameters)
-    product_precision = runtime.resolve_precision(precision)
+    chosen = get_recipe(
+        recipe,
+        max_steps=max_steps,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        epochs=epochs,
+        warmup=warmup,
+        weight_decay=weight_decay,
+        clip_norm=clip_norm,
+        validate_every=validate_every,
+        patience=patience,
+        min_gain=min_gain,
+        ridge_penalty=ridge_penalty,
+    )
     if not 0 <= seed < 2**32:
         raise CogjaxError(f"The seed must be from 0 to {2**32 - 1}, and is {seed}.")
     if only_fold is not None and not 0 <= only_fold < folds:
         raise CogjaxError(f"With {folds} folds, --only-fold takes 0 to {folds - 1}, and not {only_fold}.")
-    data = load_corpus(corpus)
-    # GECO is split by sentence, as in the paper. Its few repeated sentences stay together.
-    roles = assign_roles(data.sentences["text" if data.name == "geco" else "text_id"].to_list(), folds, seed)
-    # Loaded now, so that a missing file stops the command before the training and not after it.
-    others = [load_corpus("meco")] if data.name == "geco" or chosen.with_meco else []
-    pretrained = folder.pretrained(str(model))
-    settings = Settings(
-        data.name, data.checksum(), pretrained.name, pretrained.revision, folds, seed, precision, chosen
-    )
-    records = _records(data, pretrained, roles)
-    say(f"Device: {runtime.describe_devices()}, with {product_precision} products.")
+    if isinstance(chosen, Recipe):
+        tune_process()
+    hosts.connect()
+    sources = [corpus] if isinstance(corpus, str | Path | Corpus) else list(corpus)
+    corpora, folder = _training_corpora(sources, chosen), Run(run, model)
+    pretrained = _pretrained(folder, str(model))
+    # A run goes on under the form of the revision that it started with.
+    revision = folder.settings().model_revision if folder.exists() else pretrained.checksum
+    names = tuple(own.name for own in corpora)
+    settings = Settings(names, pretrained.name, revision, folds, seed, precision, chosen)
+    wanted = [fold for fold in range(folds) if only_fold in (None, fold)]
+    return _train(folder, settings, corpora, pretrained, wanted)
+
+
+def _train(
+    run: Run, settings: Settings, corpora: list[Corpus], pretrained: Pretrained, wanted: list[int]
+) -> pl.DataFrame:
+    fine_tunes = isinstance(settings.recipe, Recipe)
+    precision = (runtime.resolve_precision if fine_tunes else runtime.inference_precision)(settings.precision)
+    groups = text_groups(corpora)
+    roles = assign_roles(groups, settings.folds, settings.seed)
+    if not fine_tunes:  # nothing is stopped early, so nothing is set aside
+        roles = [np.where(own == VALIDATION, TRAIN, own) for own in roles]
+    # Loaded and checked now, so that a missing file stops the command before the training and not after it.
+    others = [load_corpus(name) for name in companions(settings.corpora)]
+    pool = Pool.of(corpora, roles)
+    subwords = np.array(list(map(len, pretrained.tokenizer(pool.texts["text"].to_list()))))
+    records = {fold: pool.record(fold, subwords) for fold in wanted}
+    say(f"Device: {runtime.describe_devices()}, with {precision} products.")
     if advice := unused_accelerator():
         say(advice)
-    with folder.writing() if hosts.is_writer() else contextlib.nullcontext():
+    with run.writing() if hosts.is_writer() else contextlib.nullcontext():
         if hosts.is_writer():
-            names = {source.name for source in (data, *others)}
-            checksums = {path: file.sha256 for path, file in sources().items() if path.split("/")[0] in names}
-            facts = {"device": runtime.describe_devices(), "product_precision": product_precision}
-            folder.start(settings, facts | {"source_checksums": checksums})
-            tables.save_corpus(folder, data)
-            tables.save_roles(folder, data, roles)
-        missing = {
-            k: record for k, record in records.items() if only_fold in (None, k) and not folder.is_trained(k)
-        }
-        hosts.check_agreement(*(fold in missing for fold in records))
-        if missing and not chosen.inputs:
-            fine_tune(folder, settings, data, pretrained, roles, missing)
+            checksums = {path: own for c in (*corpora, *others) for path, own in file_checksums(c.name).items()}
+            facts = {"device": runtime.describe_devices(), "product_precision": precision}
+            _start(run, settings, corpora, roles, facts | {"source_checksums": checksums})
+        missing = {fold: record for fold, record in records.items() if not is_finished(run.fold_folder(fold))}
+        hosts.check_agreement(*(fold in missing for fold in range(settings.folds)))
+        if missing and fine_tunes:
+            fine_tune(run, settings, pool, pretrained, missing)
         if not hosts.is_writer():
             return pl.DataFrame()
-        wanted: dict[int | None, FoldRecord] = {**missing}  # type: ignore[dict-item]
-        if chosen.with_meco and only_fold is None and not folder.is_trained(None):
-            wanted[None] = FoldRecord.of(
-                data.measures, data.labels(), max(r.longest_subwords for r in records.values()), 0
-            )
-        if wanted and chosen.inputs:
-            fit_word_costs(folder, settings, data, pretrained, roles, wanted)
-        return predict_and_score(folder, others)
+        if not fine_tunes:
+            models = [Wanted(fold, run.fold_folder(fold), record) for fold, record in missing.items()]
+            if _needs_final_model(run, settings, list(missing)):
+                models.append(Wanted(None, run.final_folder, pool.record(None, subwords)))
+            fit_word_costs(settings, corpora, roles, groups, pretrained, models)
+        stored = tables.corpus_names(run)
+        scores = predict_and_score(run, [other for other in others if other.name not in stored])[0]
+        redo_calibration(run, has_new_folds=bool(missing))
+        return scores
 
 
-def _records(corpus: Corpus, pretrained: Pretrained, roles: np.ndarray) -> dict[int, FoldRecord]:
-    lengths = np.array(list(map(len, pretrained.tokenizer(corpus.sentences["text"].to_list()))))
-    return {
-        fold: FoldRecord.of(corpus.measures, corpus.labels()[training], int(lengths[training].max()), fold)
-        for fold, training in enumerate(roles == TRAIN)
-    }
+def _needs_final_model(run: Run, settings: Settings, fitting: list[int]) -> bool:
+    """It learns from every text, and joins the run with its last fold."""
+    others = (run.fold_folder(fold) for fold in range(settings.folds) if fold not in fitting)
+    return all(map(is_finished, others)) and not is_finished(run.final_folder)
+
+
+def _start(run: Run, settings: Settings, corpora: list[Corpus], roles: list[np.ndarray], facts: dict) -> None:
+    if not run.exists():
+        discard_other_models_probes(run, settings.model_revision)
+    run.start(settings, facts)
+    for corpus in corpora:
+        if corpus.name in tables.corpus_names(run) and tables.stored_checksum(run, corpus.name) != corpus.checksum():
+            raise run.refusal(f"other data under the name {corpus.name}")
+    if tables.is_intact(tables.roles_path(run)):
+        stored = tables.stored_roles(run)
+        if any((stored[corpus.name] != own).any() for corpus, own in zip(corpora, roles, strict=True)):
+            raise run.refusal("folds that share texts")
+    tables.save_roles(run, corpora, roles)
+    for corpus in corpora:
+        tables.save_corpus(run, corpus)
+
+
+def _pretrained(run: Run, name: str) -> Pretrained:
+    """For an existing run, in the revision that it started from."""
+    if run.exists() and name != run.settings().model and not Path(name).is_dir():
+        raise run.refusal(f"other settings (model is {run.settings().model}, not {name})")
+    return run.pretrained() if run.exists() else Pretrained(name)
+
+
+def _training_corpora(sources: Sequence[CorpusSource], recipe: AnyRecipe) -> list[Corpus]:
+    if not sources:
+        raise CogjaxError("Training needs at least one corpus.")
+    added = [name for name in recipe.adds if name not in sources]
+    by_checksum: dict[str, Corpus] = {}
+    for source in (*sources, *added):
+        corpus = load_corpus(source)
+        checksum = corpus.checksum()
+        if checksum in by_checksum:
+            say(f"{corpus.name} holds the same data as {by_checksum[checksum].name}, so it counts once.")
+            continue
+        if any(corpus.name.lower() == other.name.lower() for other in by_checksum.values()):
+            corpus = dataclasses.replace(corpus, name=f"{corpus.name}_{checksum[:6]}")
+            say(f"Two corpora have the same name. {source} goes under {corpus.name}.")
+        if not corpus.measures_at(Level.SENTENCE) and not (isinstance(recipe, WordRecipe) and recipe.learns_words):
+            raise CogjaxError(f"{corpus.name} has measures only for single words. Use --recipe words.")
+        by_checksum[checksum] = corpus
+    return list(by_checksum.values())

@@ -1,118 +1,93 @@
-"""From a corpus to folds of word costs in a run folder."""
+"""From corpora to cross-validated models of word costs in a run folder."""
 
-import dataclasses
-import itertools
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.meco import load_meco
-from cogjax.corpora.segmenting import word_counts
+from cogjax.experiments.pool import check_measures
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.runtime import resolve_precision
-from cogjax.prediction.predictors import FOR_NEW_TEXT, fingerprint
 from cogjax.progress import progress_bar
 from cogjax.runs.fold import FoldRecord
-from cogjax.runs.folder import Run, Settings
-from cogjax.training.folds import TRAIN
-from cogjax.training.recipes import Recipe
+from cogjax.runs.folder import Settings
+from cogjax.training.folds import TEST
+from cogjax.training.recipes import WordRecipe
 from cogjax.word_costs import ridge
-from cogjax.word_costs.design import Designer
-from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import MEASURES, Level
+from cogjax.word_costs.evidence import Evidence, Group
+from cogjax.word_costs.networks import EncoderStates
+from cogjax.word_costs.reading import Part, Reader
+from cogjax_schemas.measures import Level
 
-_TEXT_GROUPS = 4  # MECO's texts are held out three at a time
+_INNER_PARTS = 4  # of a fold's training texts, which are left out in turn to choose the penalty
 
 
-def learned_definition(recipe: Recipe, own: Corpus) -> str:
-    """The definition that predictions for new text follow."""
-    if not recipe.with_meco:
-        return own.definition
-    return "word_sum" if recipe.word_weight else "sentence_region"
+class Wanted(NamedTuple):
+    held_out_fold: int | None  # None for the final model, which learns from every text
+    folder: Path
+    record: FoldRecord
 
 
 def fit_word_costs(
-    run: Run,
     settings: Settings,
-    corpus: Corpus,
+    corpora: Sequence[Corpus],
+    roles: Sequence[np.ndarray],
+    groups: Sequence[Sequence[str]],
     pretrained: Pretrained,
-    roles: np.ndarray,
-    records: dict[int | None, FoldRecord],
+    models: Sequence[Wanted],
 ) -> None:
-    """Fits each fold in `records`. The fold None is the final model, which sees every sentence."""
+    """The corpora are read once, whatever the number of models."""
+    if not models:
+        return
     recipe = settings.recipe
-    meco = load_meco() if recipe.with_meco else None
-    fingerprints = [fingerprint(text) for text in meco.sentences["text"]] if meco else []
-    if set(fingerprints) & set(map(fingerprint, corpus.sentences["text"])):
-        raise CogjaxError(
-            f"{corpus.name} holds sentences of MECO, which the {recipe.name} recipe adds itself. Use "
-            "--recipe transfer."
-        )
-    designer = Designer(pretrained, recipe, resolve_precision(settings.precision))
-    length = designer.variants["length"]
-    rows, sentence_of = _rows(designer, corpus, corpus.measures, recipe, corpus.definition)
-    trained = {fold: slice(None) if fold is None else roles[fold][sentence_of] == TRAIN for fold in records}
-    own = {fold: ridge.Evidence(rows[chosen], length) for fold, chosen in trained.items()}
+    assert isinstance(recipe, WordRecipe)
+    designs = ridge.designs_for(recipe.inputs, with_words=recipe.learns_words)
+    layers = recipe.layers(pretrained.config.num_hidden_layers)
+    reader = Reader(ridge.all_inputs(designs), EncoderStates(pretrained, layers, settings.precision, cached=True))
+    evidence = Evidence(reader.inputs)
+    levels = [Level.SENTENCE, Level.WORD] if recipe.learns_words else [Level.SENTENCE]
+    for corpus, shares in zip(corpora, _shares(roles, groups), strict=True):
+        evidence.add(corpus, read_with_progress(reader, corpus), shares, levels, recipe.most_words)
+    for fold, folder, record in progress_bar("Fitting", iterable=models, unit="model", delay=2):
+        own = evidence.only(group for group in evidence.groups() if group.key % settings.folds != fold)
+        check_measures(evidence.measures(), own.measures(), fold)
+        if recipe.ridge_penalty:
+            penalties = {measure.key: recipe.ridge_penalty for measure in own.measures()}
+        else:
+            penalties = ridge.choose_penalties(own, designs, _inner_parts(own))
+        ridge.fit(own, designs, penalties).save(folder)
+        record.save(folder)
 
-    def solve(fold: int | None, others: ridge.Evidence | None) -> np.ndarray:
-        inputs = len(length) - designer.vector_size
-        return ridge.fit(own[fold], others, designer.variants, inputs, recipe.ridge_penalty)
 
-    cells = np.zeros(len(fingerprints), int)
-    if meco is None:
-        slopes = {fold: list(solve(fold, None)) for fold in records}
-    else:
-        rows, sentence_of = _rows(designer, meco, corpus.measures, recipe, learned_definition(recipe, corpus))
-        everything = ridge.Evidence(rows, length)
-        slopes = {fold: list(solve(fold, everything)) for fold in records}
-        language, group = (
-            meco.sentences["language"].to_numpy(),
-            meco.sentences["text_id"].cast(int).to_numpy() % _TEXT_GROUPS,
-        )
-        held_out = list(itertools.product(np.unique(language), range(_TEXT_GROUPS)))
-        for cell, (code, number) in enumerate(progress_bar("Holding out MECO", iterable=held_out), start=2):
-            cells[(language == code) & (group == number)] = cell
-            others = ridge.Evidence(rows[((language != code) & (group != number))[sentence_of]], length)
-            for fold in records.keys() - {None}:
-                slopes[fold].append(solve(fold, others)[FOR_NEW_TEXT])
-    with_words = [source.table(Level.WORD) for source in (corpus, meco) if source and recipe.word_weight]
-    word_measures = [m for m in corpus.measures if any(m in t.columns and t[m].count() for t in with_words)]
-    for fold, record in records.items():
-        tensors = {
-            "slopes": np.stack(slopes[fold]),
-            "fingerprints": np.array(fingerprints, int),
-            "cells": cells,
+def read_with_progress(reader: Reader, corpus: Corpus) -> Iterator[Part]:
+    with progress_bar(f"Encoding {corpus.name}", total=corpus.texts.height, unit="sentence", delay=2) as bar:
+        for part in reader.read(corpus.texts, in_context=True):
+            yield part
+            bar.update(len(part.sentences))
+
+
+def _inner_parts(evidence: Evidence) -> dict[Group, int]:
+    keys = sorted({group.key for group in evidence.groups()})
+    return {group: keys.index(group.key) % _INNER_PARTS for group in evidence.groups()}
+
+
+def _shares(roles: Sequence[np.ndarray], groups: Sequence[Sequence[str]]) -> list[list[int]]:
+    """For each sentence, a number that leaves the fold that tests it as its remainder.
+
+    With few folds, each is divided further, so that a fold's training texts still come in several parts.
+    """
+    folds = len(roles[0])
+    pieces = math.ceil(_INNER_PARTS / (folds - 1))
+    table = pl.DataFrame(
+        {
+            "corpus": np.repeat(np.arange(len(groups)), [len(own) for own in groups]),
+            "group": [name for own in groups for name in own],
+            "fold": (np.concatenate(roles, axis=1) == TEST).argmax(0),
         }
-        dataclasses.replace(record, word_measures=word_measures).save(run.fold_folder(fold), tensors)
-
-
-def _rows(
-    designer: Designer, corpus: Corpus, measures: list[str], recipe: Recipe, definition: str
-) -> tuple[ridge.Rows, np.ndarray]:
-    """The corpus's sentences and, for a joint loss, its words; and the sentence of each of those rows."""
-    sentences, words = corpus.sentences, corpus.table(Level.WORD)
-    if corpus.definition != definition:
-        sentences = sentences.drop([m for m in MEASURES if MEASURES[m].varies_by_definition], strict=False)
-    by_word = recipe.word_weight > 0 and corpus.words is not None
-    sums, singles = [], []
-    with progress_bar(f"Encoding {corpus.name}", total=sentences.height, unit="sentence") as bar:
-        for part, starts in designer.word_parts(sentences):
-            sums.append(np.add.reduceat(part, starts))
-            singles += [part] * by_word
-            bar.update(len(starts))
-
-    def labelled(design: list[np.ndarray], table: pl.DataFrame, weight: float, level: int) -> ridge.Rows:
-        labels = np.column_stack(
-            [table[m] if m in table.columns else np.full(len(table), np.nan) for m in measures]
-        )
-        # A word report and a sentence report of the same readers may still differ in scale.
-        samples = 2 * table["language"].rank("dense").to_numpy().astype(int) + level
-        return ridge.Rows(np.concatenate(design), labels, np.full(len(table), weight), samples)
-
-    rows, sentence_of = labelled(sums, sentences, 1, 0), np.arange(sentences.height)
-    if by_word:
-        rows += labelled(singles, words, recipe.word_weight, 1)
-        sentence_of = np.concatenate([sentence_of, np.repeat(sentence_of, word_counts(sentences))])
-    known = ~np.isnan(rows.labels).all(1)
-    return rows[known], sentence_of[known]
+    )
+    piece = pl.col("group").rank("dense").over("fold").cast(pl.Int64) % pieces
+    table = table.with_columns(share=piece * folds + pl.col("fold"))
+    return [part["share"].to_list() for part in table.partition_by("corpus")]

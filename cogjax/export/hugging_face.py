@@ -1,79 +1,96 @@
 """`cogjax export`: one fold in a form that PyTorch loads without cogjax."""
 
-import tempfile
+import dataclasses
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import numpy as np
 
-from cogjax.files.tensors import write_tensors
+from cogjax.files.folders import new_folder
+from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.model.encoder import Encoder
-from cogjax.model.inference import frozen_network
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
-from cogjax.prediction.predictors import FOR_NEW_TEXT, FineTuned, open_predictor
+from cogjax.prediction.predictors import FineTuned, WordCosts, open_predictor
 from cogjax.report.score_tables import NOT_COMPARABLE, overview
 from cogjax.runs import tables
-from cogjax.runs.fold import load_tensors
+from cogjax.runs.fold import WEIGHTS
 from cogjax.runs.folder import Run
-from cogjax.word_costs.inputs import variants
+from cogjax.word_costs.facts import Fact
+from cogjax.word_costs.inputs import LENGTH, needs
+from cogjax.word_costs.model import ENCODER
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_RUN
 
 
-def export_model(out: str | Path, run: str | Path = DEFAULT_RUN, fold: int | None = None) -> Path:
+def export_model(
+    out: str | Path, run: str | Path = DEFAULT_RUN, fold: int | None = None, *, model: str | Path | None = None
+) -> Path:
     """Write the fold (by default the first finished one) with its tokenizer, heads and model card."""
     import transformers
 
-    out, predictor = Path(out), open_predictor(Run(run), "float32")
-    fold, recipe, pretrained = predictor.checked_fold(fold), predictor.settings.recipe, predictor.pretrained
+    out, source = Path(out), Run(run, model)
+    fold = min(source.scored_models()) if fold is None else fold
+    predictor = open_predictor(source, source.predicting_models(fold), "float32")
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise CogjaxError(f"{out} is not empty. Choose a new folder.")
-    if "shape" in recipe.inputs:
-        raise CogjaxError(
-            f"The {recipe.name} recipe has inputs that only cogjax computes. Export another recipe."
-        )
-    record, stored = predictor.records[fold], load_tensors(predictor.run.fold_folder(fold))
-    if isinstance(predictor, FineTuned):
-        network, deviations = predictor.network(fold), np.array(record.deviations, np.float32)
-        bias = stored["heads.intercepts"] * deviations + np.array(record.means, np.float32)
-        heads = {"weight": stored["heads.slopes"] * deviations[:, None], "bias": bias}
-    else:
-        network, masks = (
-            frozen_network(pretrained, "float32", recipe.depth),
-            variants(recipe.inputs, pretrained.config.hidden_size),
-        )
-        slopes = stored["slopes"][FOR_NEW_TEXT, list(masks).index("encoder_alone")]
-        heads = {"weight": slopes[masks["encoder_alone"]].T}
-    tensors = {SUBWORD_TABLE: network.subword_vectors(np.arange(pretrained.config.vocab_size))}
-    for name in shapes(Encoder(network.config.encoder, "float32")):
-        tensor = (
-            stored[f"encoder.{name}"].astype("float32")
-            if isinstance(predictor, FineTuned)
-            else pretrained.encoder_tensor(name)
-        )
-        parts = checkpoint_names(name)
-        tensors |= dict(
-            zip(parts, np.split(tensor.T if is_transposed(name) else tensor, len(parts)), strict=True)
-        )
-    scores = tables.stored_result(predictor.run, "scores").filter(fold=fold, scaling="native")
+    exported = _fine_tuned(predictor) if isinstance(predictor, FineTuned) else _word_costs(predictor)
+    pretrained = predictor.pretrained
+    tensors = {SUBWORD_TABLE: exported.subword_vectors(np.arange(pretrained.config.vocab_size))}
+    config = dataclasses.replace(pretrained.config, num_hidden_layers=exported.layers)
+    for name in shapes(Encoder(config, "float32")):
+        tensor, parts = exported.encoder_tensor(name), checkpoint_names(name)
+        tensors |= zip(parts, np.split(tensor.T if is_transposed(name) else tensor, len(parts)), strict=True)
+    scores = tables.stored_result(source, "scores").filter(fold=fold, scaling="native")
     card = jinja2.Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8"), trim_blocks=True)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export", dir=out.parent) as scratch:
-        folder = Path(scratch) / "model"
+    text = card.render(
+        settings=predictor.settings,
+        fold=fold,
+        measures=[measure.key for measure in predictor.measures],
+        local=pretrained.is_local,
+        word_costs=isinstance(predictor, WordCosts),
+        scores=list(overview(scores)),
+        footnote=NOT_COMPARABLE,
+    )
+    with new_folder(out) as folder:
         write_tensors(folder / "model.safetensors", tensors)
-        write_tensors(folder / "heads.safetensors", heads)
-        layers = network.config.encoder.num_hidden_layers
-        changes = {"num_hidden_layers": layers, "architectures": ["XLMRobertaModel"]}
+        write_tensors(folder / "heads.safetensors", exported.heads)
+        changes = {"num_hidden_layers": exported.layers, "architectures": ["XLMRobertaModel"]}
         transformers.AutoConfig.from_pretrained(pretrained.folder, **changes).save_pretrained(folder)
         transformers.AutoTokenizer.from_pretrained(pretrained.folder).save_pretrained(folder)
-        facts = {
-            "settings": predictor.settings,
-            "fold": fold,
-            "measures": record.measures,
-            "local": pretrained.is_local,
-        }
-        text = card.render(facts, scores=list(overview(scores)), footnote=NOT_COMPARABLE)
         (folder / "README.md").write_text(text, encoding="utf-8")
-        folder.replace(out)
     return out
+
+
+class _Exported(NamedTuple):
+    layers: int
+    subword_vectors: Callable[[np.ndarray], np.ndarray]
+    encoder_tensor: Callable[[str], np.ndarray]
+    heads: dict[str, np.ndarray]
+
+
+def _fine_tuned(predictor: FineTuned) -> _Exported:
+    [record], stored = predictor.records, read_tensors(predictor.folders[0] / WEIGHTS)[0]
+    deviations, means = np.array(record.deviations, np.float32), np.array(record.means, np.float32)
+    return _Exported(
+        predictor.pretrained.config.num_hidden_layers,
+        predictor.network(0).subword_vectors,
+        lambda name: stored[f"encoder.{name}"].astype("float32"),
+        {"weight": stored["heads.slopes"] * deviations[:, None], "bias": stored["heads.intercepts"] * deviations + means},
+    )
+
+
+def _word_costs(predictor: WordCosts) -> _Exported:
+    """The model without context, whose inputs are the four counts that the card computes."""
+    [model], pretrained = predictor.models, predictor.pretrained
+    if {name for name in model.designs[ENCODER] if Fact.CONTEXT not in needs(name)} != set(LENGTH):
+        raise CogjaxError(
+            f"The {predictor.settings.recipe.name} recipe has inputs that only cogjax computes. "
+            "Export another recipe."
+        )
+    slopes = model.slopes[ENCODER]
+    counts = slopes.inputs[[model.inputs.index(name) for name in LENGTH]]
+    heads = {"weight": np.vstack([counts, slopes.states]).T}
+    return _Exported(predictor.layers, pretrained.subword_vectors, pretrained.encoder_tensor, heads)

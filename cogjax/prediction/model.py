@@ -1,125 +1,219 @@
-"""`cogjax.load(run).predict(...)`."""
+"""`cogjax.load().predict(...)`."""
 
-from collections.abc import Iterator
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from cogjax.corpora.stimuli import Chunk, Stimuli, StimulusSource, refuse_clashes
+from cogjax.corpora.naming import is_simulated
+from cogjax.corpora.stimuli import Chunk, Stimuli, StimulusSource
+from cogjax.corpora.words import refuse_unsegmentable
+from cogjax.files.atomic import read_json
 from cogjax.model.spans import TooLongError
-from cogjax.prediction.calibration import Factors, stored_factors
-from cogjax.prediction.predictors import open_predictor
+from cogjax.prediction.bounds import FILE as BOUNDS_FILE
+from cogjax.prediction.bounds import Bounds, bounds_from_json
+from cogjax.prediction.calibration import Calibration, Population
+from cogjax.prediction.english import check_english
+from cogjax.prediction.options import Options
+from cogjax.prediction.output import Layout
+from cogjax.prediction.predictors import Estimates, Way, open_predictor
 from cogjax.progress import progress_bar, say
-from cogjax.runs.folder import Run
+from cogjax.runs.folder import SHIPPED, Run
+from cogjax.word_costs.networks import Surprisal
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import DEFAULT_RUN, ROW, SIMULATED, WORD_PATTERN
+from cogjax_schemas.measures import Level
+from cogjax_schemas.names import DEFAULT_RUN, ROW
+
+_MAYBE_TOO_LONG = 200  # characters; shorter sentences are not tokenized just to be checked
 
 
 class Model:
-    """A trained run. Predictions are the mean of its folds, or those of its final model if it has one."""
+    """The shipped model or a trained run: its final model if it has one, or else the mean of its folds."""
 
-    def __init__(self, run: str | Path, fold: int | None, precision: str | None) -> None:
-        self.run = Run(run)
-        self._predictor = predictor = open_predictor(self.run, precision)
-        self._folds = list(predictor.records) if fold is None else [predictor.checked_fold(fold)]
-        self._has_final = fold is None and self.run.is_trained(None)
-        self._record = predictor.records[self._folds[0]]
-        self._longest = max(predictor.records[fold].longest_subwords for fold in self._folds)
+    def __init__(self, run: Run, fold: int | None = None, precision: str | None = None) -> None:
+        self.run, self._fold = run, fold
+        self.predictor = open_predictor(run, run.predicting_models(fold), precision)
+        self._calibration = Calibration.load(run.path)
+        self._language_model = functools.lru_cache(maxsize=1)(
+            lambda name: Surprisal(name, precision or "auto", cached=False)
+        )
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of a word's inputs, besides the encoder's states."""
+        return self.predictor.inputs
+
+    @property
+    def measures(self) -> list[str]:
+        return list(dict.fromkeys(measure.recorded_name for measure in self.predictor.measures))
+
+    def save(self, folder: str | Path) -> Path:
+        """Copy it to a new folder, which `load` and `--run` then take."""
+        return self.run.copy_to(Path(folder)).path
 
     def predict(
         self,
         sentences: StimulusSource,
         language: str | None = None,
         *,
-        level: str = "sentence",
+        level: str | None = None,
         columns: dict[str, str] | None = None,
         split: bool = False,
+        encoding: str | None = None,
         in_context: bool = False,
         calibrated: bool = True,
+        lite: bool = False,
+        lm: str | Path | None = None,
+        skips: str = "zero",
+        definition: str | None = None,
     ) -> pl.DataFrame:
-        """The input's columns and rows, with `predicted_<measure>` and `spread_<measure>` in ms and counts.
+        """The input's columns and rows, with `predicted_<measure>` and its 90% interval, `low_` to `high_`.
 
-        `sentences` is a list, a Polars or pandas frame, or the path of a file. `split` divides running text
-        into sentences. `in_context` reads the rows that share a `text_id` as one text, in their order.
+        `sentences` is a list, a Polars or pandas frame, or the path of a file. The rest are the options of
+        `cogjax predict`.
+
+        >>> load().predict(["The old man the boats."], "en", level="word")  # doctest: +SKIP
         """
-        stimuli = Stimuli(sentences, language, columns, split)
-        return pl.concat(self.stream(stimuli, level, in_context, calibrated))
+        options = Options(
+            level=level,
+            in_context=in_context,
+            calibrated=calibrated,
+            lite=lite,
+            lm=lm and str(lm),
+            skips=skips,
+            definition=definition,
+        )
+        return pl.concat(self.stream(Stimuli(sentences, language, columns, split, encoding), options))
 
-    def stream(
-        self, stimuli: Stimuli, level: str, in_context: bool, calibrated: bool
-    ) -> Iterator[pl.DataFrame]:
+    def stream(self, stimuli: Stimuli, options: Options) -> Iterator[pl.DataFrame]:
         """`predict`, a part at a time. The whole input is checked before the first part is computed."""
-        if level not in ("sentence", "word"):
-            raise CogjaxError(f"Unknown level {level!r}. Choose sentence or word.")
-        if level == "word" and not self._record.word_measures:
-            raise CogjaxError(f"{self.run.path} has not learned words. Train a run with --recipe words.")
-        if in_context and not self._predictor.settings.recipe.inputs:
-            raise CogjaxError(
-                "The paper recipe reads each sentence alone. Drop --in-context, or use another recipe."
-            )
-        factors = stored_factors(self.run) if calibrated else {}
-        total = sum(self._check(chunk, stimuli.name, in_context, factors) for chunk in stimuli)
-        chunks = [Chunk(*map(pl.concat, zip(*stimuli, strict=True)))] if in_context else stimuli
-        blanks = 0
+        way = Way(options.in_context, options.lite, self._language_model(options.lm) if options.lm else None)
+        self.predictor.check(way)
+        layout = self._layout(options, way, by_word=stimuli.is_word_table)
+        chunks = _held_if_needed(stimuli, options.in_context)
+        total = blanks = without_language = 0
+        for chunk in chunks:
+            self._check(chunk, stimuli.name, way, layout)
+            total += chunk.ours.height
+            blanks += chunk.ours["text"].null_count()
+            without_language += chunk.ours.drop_nulls("text")["language"].null_count()
         with progress_bar("Predicting", total=total, unit="sentence", delay=2) as bar:
             for chunk in chunks:
-                yield self._predict(chunk, level == "word", in_context, factors)
-                blanks += chunk.ours["text"].null_count()
+                yield self._predict(chunk, stimuli.name, way, layout)
                 bar.update(chunk.ours.height)
-        if self._predictor.settings.corpus.startswith(SIMULATED):
-            say("This run learned from simulated readers. Its predictions say nothing about real ones.")
         if blanks:
             say(f"Rows without text, and so without predictions: {blanks:,}.")
+        if without_language and "zipf" in self.inputs and not options.lm:
+            say("No language was given, so word frequencies were not used. --lang adds them.")
+        for note in self._notes():
+            say(note)
 
-    def _check(self, chunk: Chunk, source: str, in_context: bool, factors: Factors) -> int:
-        filled = chunk.ours.drop_nulls("text")
-        if in_context and filled["text_id"].null_count():
-            raise CogjaxError("--in-context needs a text_id in every row, or --split on running text.")
-        if len(factors) > 1 and filled["language"].null_count():
-            raise CogjaxError(
-                f"The run is calibrated for {', '.join(factors)}. Pass --lang, or --no-calibration."
-            )
-        try:
-            self._predictor.pretrained.tokenizer(filled["text"].to_list())
-        except TooLongError as error:
-            raise CogjaxError(
-                f"{source}, row {filled[ROW][error.index]}: {error} --split does that."
-            ) from None
-        return chunk.ours.height
-
-    def _predict(self, chunk: Chunk, by_word: bool, in_context: bool, factors: Factors) -> pl.DataFrame:
-        ours = chunk.ours.with_row_index("origin").drop_nulls("text")
-        lengths = np.array(list(map(len, self._predictor.pretrained.tokenizer(ours["text"].to_list()))), int)
-        rows = ours.select("origin", "language", "text", longer_than_training=lengths > self._longest)
-        if by_word:
-            rows = rows.with_columns(word=pl.col("text").str.extract_all(WORD_PATTERN)).explode("word")
-            rows = rows.with_columns(word_number=pl.int_range(1, pl.len() + 1).over("origin"))
-        folds = [*self._folds, *[None] * self._has_final]
-        values = np.empty((len(folds), 0, len(self._record.measures)))
-        if ours.height:
-            values = self._predictor.predict(ours, folds, in_context, by_word).clip(0).astype(float)
-        per_fold = values[: len(self._folds)]
-        best = values[-1] if self._has_final else per_fold.mean(0)
-        spread = per_fold.std(0, ddof=1) if len(per_fold) > 1 else np.full_like(best, np.nan)
-        # With one calibration and no language given, the text can only be meant for that population.
-        language = rows["language"].fill_null(next(iter(factors), ""))
-        added = rows.select("origin", *["word_number", "word"] * by_word)
-        for prefix, numbers in (("predicted", best), ("spread", spread)):
-            for name in self._record.word_measures if by_word else self._record.measures:
-                factor = np.array([factors.get(code, {}).get(name, 1.0) for code in language])
-                column = pl.Series(f"{prefix}_{name}", numbers[:, self._record.measures.index(name)] * factor)
-                added = added.with_columns(column.fill_nan(None).round(3))
-        added = added.with_columns(rows["longer_than_training"], calibrated=language.is_in(list(factors)))
-        refuse_clashes(chunk.theirs, added.columns[1:])
-        added = (
-            chunk.ours.with_row_index("origin")
-            .select("origin")
-            .join(added, "origin", "left", maintain_order="left_right")
+    def _layout(self, options: Options, way: Way, *, by_word: bool) -> Layout:
+        predictor, level = self.predictor, options.level_for(by_word=by_word)
+        shown, definition = options.shown(level, predictor)
+        constants = {"skips": options.skips}
+        if any(measure.varies_by_definition for measure in shown):
+            constants["measure_definition"] = definition
+        return Layout(
+            level,
+            {measure: predictor.measures.index(measure) for measure in shown},
+            self._bounds,
+            self._populations() if options.calibrated else {},
+            way.variant,
+            max(record.longest_subwords for record in predictor.records),
+            with_surprisal=way.language_model is not None,
+            constants=constants,
         )
-        return chunk.theirs[added["origin"]].hstack(added.drop("origin"))
+
+    def _populations(self) -> dict[str, Population]:
+        if self._calibration.models not in (None, [folder.name for folder in self.run.predicting_models()]):
+            raise CogjaxError(
+                f"{self.run.path} was calibrated before its training finished. Repeat `cogjax train`, "
+                "which redoes that, or pass --no-calibration."
+            )
+        return self._calibration.populations
+
+    @functools.cached_property
+    def _bounds(self) -> Bounds:
+        if (path := self.run.path / BOUNDS_FILE).exists():
+            return bounds_from_json(read_json(path))
+        from cogjax.prediction.held_out_bounds import run_bounds
+
+        return run_bounds(self.run)
+
+    def _check(self, chunk: Chunk, source: str, way: Way, layout: Layout) -> None:
+        filled = chunk.ours.drop_nulls("text")
+        if way.in_context and filled["text_id"].null_count():
+            raise CogjaxError("--in-context needs a text_id in every row, or --split on running text.")
+        if layout.populations and filled["language"].null_count():
+            raise CogjaxError(
+                f"The model is calibrated for {', '.join(layout.populations)}. Pass --lang, or --no-calibration."
+            )
+        if layout.level is Level.WORD and chunk.links is None:
+            refuse_unsegmentable(filled, source)
+        if way.language_model:
+            if "surprisal" in filled.columns:
+                raise CogjaxError(f"{source} has its own surprisal column. Drop --lm, or rename the column.")
+            if way.language_model.model.is_english_only:
+                check_english(filled, source, way.language_model.model.name)
+        long = filled.filter(pl.col("text").str.len_chars() > _MAYBE_TOO_LONG)
+        if long.height and not way.lite:
+            try:
+                self.predictor.pretrained.tokenizer(long["text"].to_list())
+            except TooLongError as error:
+                raise _at_its_row(error, long, source) from None
+
+    def _predict(self, chunk: Chunk, source: str, way: Way, layout: Layout) -> pl.DataFrame:
+        sentences = chunk.ours.with_row_index("origin").drop_nulls("text")
+        if way.language_model and way.language_model.model.is_english_only:
+            sentences = sentences.with_columns(pl.col("language").fill_null("en"))  # it has been checked
+        fits = {code: population.fit_for(way.variant) for code, population in layout.populations.items()}
+        try:
+            if sentences.is_empty():
+                estimates = Estimates.empty(len(self.predictor.measures))
+            else:
+                estimates = self.predictor.predict(sentences, way, fits)
+        except TooLongError as error:
+            raise _at_its_row(error, sentences, source) from None
+        return layout.table(chunk, sentences, estimates)
+
+    def _notes(self) -> Iterator[str]:
+        settings, finished = self.predictor.settings, len(self.run.scored_models())
+        if any(map(is_simulated, settings.corpora)):
+            yield "This run learned from simulated readers. Its predictions say nothing about real ones."
+        if self._fold is None and finished < settings.folds:
+            yield f"Only {finished} of the run's {settings.folds} folds are trained. Finishing it changes these."
+        if not self._bounds:
+            yield f"The intervals are empty until the run is scored: cogjax evaluate --run {self.run.path}"
 
 
-def load(run: str | Path = DEFAULT_RUN, fold: int | None = None, precision: str | None = None) -> Model:
-    """Open a trained run, or just one of its folds. `precision` replaces the run's own setting."""
-    return Model(run, fold, precision)
+def _held_if_needed(stimuli: Stimuli, in_context: bool) -> Iterable[Chunk]:
+    """A short input is read once. A text may run on from one chunk to the next, so context needs them all."""
+    chunks = list(stimuli if in_context else itertools.islice(stimuli, 2))
+    if len(chunks) == 1:
+        return chunks
+    if in_context:
+        return [Chunk(pl.concat(c.theirs for c in chunks), pl.concat(c.ours for c in chunks), None)]
+    return stimuli
+
+
+def _at_its_row(error: TooLongError, sentences: pl.DataFrame, source: str) -> CogjaxError:
+    return CogjaxError(f"{source}, row {sentences[ROW][error.index]}: {error} --split does that.")
+
+
+def load(
+    run: str | Path | None = None,
+    fold: int | None = None,
+    precision: str | None = None,
+    *,
+    model: str | Path | None = None,
+) -> Model:
+    """Open the shipped model, or a run, or just one of its folds.
+
+    `precision` replaces the run's own setting. `model` is the folder of its encoder, if that has moved.
+    """
+    if run is None and Run(DEFAULT_RUN).exists():
+        say(f"Using the shipped model. For your own run, pass --run {DEFAULT_RUN}.")
+    return Model(Run(SHIPPED if run is None else run, model), fold, precision)

@@ -1,4 +1,4 @@
-"""A trained fold on disk, and what its numbers mean."""
+"""A trained model in a run folder, and what its numbers mean."""
 
 import dataclasses
 from pathlib import Path
@@ -7,40 +7,39 @@ from typing import Any
 import numpy as np
 
 from cogjax.files.atomic import read_json, write_json
-from cogjax.files.tensors import read_tensors, write_tensors
-from cogjax_schemas.errors import CogjaxError
+from cogjax.runs import format_1
+from cogjax.word_costs.model import WordModel
+from cogjax_schemas.measures import Measure
+
+WEIGHTS = "weights.safetensors"
 
 
 @dataclasses.dataclass(frozen=True)
 class FoldRecord:
-    """The content of fold.json, whose presence marks the fold as finished."""
+    """The content of fold.json. It is written last, and marks the model as finished."""
 
-    measures: list[str]
-    means: list[float]  # of the training labels, per measure
+    measures: list[Measure]  # of the training sentences
+    means: list[float]  # of their labels
     deviations: list[float]
     longest_subwords: int
-    history: dict[str, Any]
-    word_measures: list[str] = dataclasses.field(default_factory=list)  # those it also learned per word
+    history: dict[str, Any] = dataclasses.field(default_factory=dict)
 
     @staticmethod
-    def of(measures: list[str], labels: np.ndarray, subwords: int, fold: int) -> "FoldRecord":
-        """The record of a fold that is about to train on these labels."""
-        if empty := [name for name, column in zip(measures, labels.T, strict=True) if np.isnan(column).all()]:
-            raise CogjaxError(f"No training sentence of fold {fold} has a {empty[0]}. Remove that column.")
+    def of(measures: list[Measure], labels: np.ndarray, longest_subwords: int) -> "FoldRecord":
+        """For a model that trains on these labels. Measures without any are left out."""
+        filled = ~np.isnan(labels).all(0)
+        measures, labels = [m for m, has in zip(measures, filled, strict=True) if has], labels[:, filled]
         deviations = [deviation or 1.0 for deviation in np.nanstd(labels, 0).tolist()]
-        return FoldRecord(measures, np.nanmean(labels, 0).tolist(), deviations, subwords, {})
+        return FoldRecord(measures, np.nanmean(labels, 0).tolist(), deviations, longest_subwords)
 
-    def standardized(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.means) / self.deviations
-
-    def save(self, folder: Path, tensors: dict[str, Any]) -> None:
-        write_tensors(folder / "weights.safetensors", tensors)
-        write_json(folder / "fold.json", dataclasses.asdict(self))
+    def save(self, folder: Path) -> None:
+        write_json(folder / "fold.json", vars(self) | {"measures": [m.to_json() for m in self.measures]})
 
     @staticmethod
     def load(folder: Path) -> "FoldRecord":
-        return FoldRecord(**read_json(folder / "fold.json"))
+        stored = format_1.record(folder) if format_1.is_its_model(folder) else read_json(folder / "fold.json")
+        return FoldRecord(**stored | {"measures": list(map(Measure.from_json, stored["measures"]))})
 
 
-def load_tensors(folder: Path) -> dict[str, np.ndarray]:
-    return read_tensors(folder / "weights.safetensors")[0]
+def load_word_model(folder: Path) -> WordModel:
+    return format_1.word_model(folder) if format_1.is_its_model(folder) else WordModel.load(folder)

@@ -10,23 +10,39 @@ TRAIN, VALIDATION, TEST = "train", "validation", "test"
 _VALIDATION_SHARE = 0.1
 
 
-def assign_roles(groups: Sequence[str], folds: int, seed: int) -> np.ndarray:
-    """Roles of shape (folds, sentences). Sentences of one group always share a role."""
-    names, group_of = np.unique(np.array(groups, object), return_inverse=True)
+def assign_roles(groups: Sequence[Sequence[str]], folds: int, seed: int) -> list[np.ndarray]:
+    """For each corpus's list of groups, roles of shape (folds, sentences). A group has one role everywhere.
+
+    Each corpus's groups are dealt out on their own, so that every fold tests on every corpus.
+    """
     if folds < 2:
         raise CogjaxError(
             f"Cross-validation needs at least 2 folds, and got {folds}. --only-fold trains just one."
         )
-    if len(names) < (needed := 4 if folds == 2 else folds):
+    needed = 4 if folds == 2 else folds
+    dealt: dict[str, np.ndarray] = {}
+    waiting: set[str] = set()
+    for own in groups:
+        waiting |= set(own) - set(dealt)
+        if len(waiting) >= needed:
+            dealt |= _deal(waiting, folds, seed)
+            waiting = set()
+    if not dealt:
         raise CogjaxError(
             f"{folds} folds need at least {needed} different texts, so that each fold "
-            f"can train, validate and test on separate ones. The corpus has {len(names)}."
+            f"can train, validate and test on separate ones. There are {len(waiting)}."
         )
+    for place, name in enumerate(sorted(waiting)):  # too few to set any aside for validation
+        dealt[name] = np.where(np.arange(folds) == place % folds, TEST, TRAIN).astype(object)
+    return [np.column_stack([dealt[name] for name in own]) for own in groups]
+
+
+def _deal(groups: set[str], folds: int, seed: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(seed)
-    order = random.permutation(len(names))
-    roles = np.full((folds, len(names)), TRAIN, object)
+    order = random.permutation(len(groups))
+    roles = np.full((folds, len(groups)), TRAIN, object)
     for fold, tested in enumerate(np.array_split(order, folds)):
         rest = random.permutation(np.setdiff1d(order, tested))
         roles[fold, tested] = TEST
         roles[fold, rest[: max(1, round(_VALIDATION_SHARE * len(rest)))]] = VALIDATION
-    return roles[:, group_of]
+    return dict(zip(sorted(groups), roles.T, strict=True))

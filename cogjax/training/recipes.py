@@ -1,18 +1,27 @@
-"""A recipe is every setting that decides what a fold learns."""
+"""A recipe is every setting that decides what a fold learns. Each kind of model has its own type."""
 
 import dataclasses
 import math
+from typing import Any, ClassVar
 
 from cogjax_schemas.errors import CogjaxError
 
 _POSITIVE = ("learning_rate", "batch_size", "epochs", "max_steps", "clip_norm", "validate_every", "patience")
 _FRACTIONS = ("warmup", "weight_decay", "min_gain")
-_FINE_TUNING = _POSITIVE + _FRACTIONS
+
+
+def _check_positive(name: str, value: float | None) -> None:
+    if value is not None and not 0 < value < math.inf:
+        raise CogjaxError(f"{name} must be above 0, and is {value}.")
 
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
-    """The defaults are the settings of Pouw, Hollenstein and Beinborn (2023)."""
+    """Fine-tuning. The defaults are the settings of Pouw, Hollenstein and Beinborn (2023)."""
+
+    kind: ClassVar[str] = "fine_tuning"
+    options: ClassVar[tuple[str, ...]] = _POSITIVE + _FRACTIONS
+    adds: ClassVar[tuple[str, ...]] = ()
 
     name: str = "paper"
     learning_rate: float = 1e-5
@@ -25,19 +34,10 @@ class Recipe:
     validate_every: int = 40
     patience: int = 6  # validations in a row without a gain
     min_gain: float = 0.001
-    # With any inputs (see cogjax.word_costs.inputs) the encoder stays frozen and the settings above are
-    # unused: a sentence's prediction is a sum of word costs, which ridge regression fits.
-    inputs: tuple[str, ...] = ()
-    depth: float = 1.0  # share of the encoder's layers that run
-    ridge_penalty: float = 1e5
-    with_meco: bool = False
-    word_weight: float = 0.0  # of a word's squared error, against a sentence's
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "inputs", tuple(self.inputs))  # JSON has only lists
-        for name in (*_POSITIVE, "ridge_penalty"):
-            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
-                raise CogjaxError(f"{name} must be above 0, and is {value}.")
+        for name in _POSITIVE:
+            _check_positive(name, getattr(self, name))
         for name in _FRACTIONS:
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise CogjaxError(f"{name} must be at least 0 and below 1, and is {value}.")
@@ -55,26 +55,64 @@ class Recipe:
         return self.learning_rate * (total_steps - step) / (total_steps - warmup_steps)
 
 
-_WORD_COSTS = Recipe(inputs=("length", "novelty", "place"), depth=2 / 3)
-_WITH_MECO = dataclasses.replace(_WORD_COSTS, inputs=(*_WORD_COSTS.inputs, "order"), with_meco=True)
-RECIPES = {
+@dataclasses.dataclass(frozen=True)
+class WordRecipe:
+    """Word costs on a frozen encoder, fitted by ridge regression."""
+
+    kind: ClassVar[str] = "word_costs"
+    options: ClassVar[tuple[str, ...]] = ("ridge_penalty",)
+
+    name: str
+    inputs: tuple[str, ...]  # groups of cogjax.word_costs.inputs
+    depth: float  # share of the encoder's layers that run
+    adds: tuple[str, ...] = ()  # public corpora that it learns from besides the user's
+    learns_words: bool = False
+    ridge_penalty: float | None = None  # None leaves it to cross-validation
+    most_words: int | None = None  # a larger sample of readers weighs only as much as this many words
+
+    def __post_init__(self) -> None:
+        _check_positive("ridge_penalty", self.ridge_penalty)
+
+    def layers(self, available: int) -> int:
+        return max(1, round(self.depth * available))
+
+
+AnyRecipe = Recipe | WordRecipe
+
+_IN_CONTEXT = ("length", "novelty", "place")
+_WORDS = WordRecipe(
+    "words",
+    ("length", "form", "neighbours", "position", "frequency", "surprisal", "novelty", "place", "order"),
+    depth=1 / 3,
+    adds=("meco",),
+    learns_words=True,
+)
+RECIPES: dict[str, AnyRecipe] = {
     "paper": Recipe(),
-    "transfer": dataclasses.replace(_WORD_COSTS, name="transfer", inputs=(*_WORD_COSTS.inputs, "edges")),
-    "multilingual": dataclasses.replace(_WITH_MECO, name="multilingual"),
-    "words": dataclasses.replace(
-        _WITH_MECO, name="words", inputs=(*_WITH_MECO.inputs, "shape", "opening"), word_weight=10.0
-    ),
+    "transfer": WordRecipe("transfer", (*_IN_CONTEXT, "edges"), depth=2 / 3),
+    "multilingual": WordRecipe("multilingual", (*_IN_CONTEXT, "order"), depth=2 / 3, adds=("meco",)),
+    "words": _WORDS,
 }
+SHIPPED = dataclasses.replace(_WORDS, name="shipped", adds=(), most_words=4000)
 
 
-def get_recipe(name: str, **overrides: float | None) -> Recipe:
+def get_recipe(name: str, **overrides: float | None) -> AnyRecipe:
     """A named recipe, with any settings that are not None replaced."""
     if name not in RECIPES:
         raise CogjaxError(f"Unknown recipe {name!r}. Choose from: {', '.join(RECIPES)}.")
+    recipe = RECIPES[name]
     changes: dict = {key: value for key, value in overrides.items() if value is not None}
-    if RECIPES[name].inputs:
+    if isinstance(recipe, WordRecipe):
         changes.pop("max_steps", None)  # no steps are taken, which is within any limit
-    allowed = ("ridge_penalty",) if RECIPES[name].inputs else _FINE_TUNING
-    if unused := [key for key in changes if key not in allowed]:
-        raise CogjaxError(f"The {name} recipe has no setting {unused[0]}. It has: {', '.join(allowed)}.")
-    return dataclasses.replace(RECIPES[name], **changes)
+    if unused := [key for key in changes if key not in recipe.options]:
+        raise CogjaxError(f"The {name} recipe has no setting {unused[0]}. It has: {', '.join(recipe.options)}.")
+    return dataclasses.replace(recipe, **changes)
+
+
+def recipe_to_json(recipe: AnyRecipe) -> dict[str, Any]:
+    return {"kind": recipe.kind, **dataclasses.asdict(recipe)}
+
+
+def recipe_from_json(stored: dict[str, Any]) -> AnyRecipe:
+    fields: dict = {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+    return Recipe(**fields) if fields.pop("kind") == Recipe.kind else WordRecipe(**fields)

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import math
+from collections.abc import Iterable
 
 WORD_SUM, SENTENCE_REGION, UNKNOWN = DEFINITIONS = ("word_sum", "sentence_region", "unknown")
 _IF_FIXATED = "_if_fixated"
@@ -37,6 +38,18 @@ class Measure:
         return dataclasses.replace(self, name=self.name + _IF_FIXATED, skipped_as=None, adds_up=False)
 
     @property
+    def key(self) -> str:
+        """Names it in full."""
+        return f"{self.name} ({self.definition})" if self.varies_by_definition else self.name
+
+    def to_json(self) -> dict[str, str]:
+        return {"name": self.name, "definition": self.definition}
+
+    @staticmethod
+    def from_json(stored: dict[str, str]) -> "Measure":
+        return MEASURES[stored["name"]].defined_as(stored["definition"])
+
+    @property
     def recorded_name(self) -> str:
         """The name that it has in a reader's own row, where there is no mean to take."""
         return self.name.removesuffix(_IF_FIXATED)
@@ -61,3 +74,9 @@ MEASURES = {measure.name: measure for measure in RECORDED + IF_FIXATED}
 
 SENTENCE_MEASURES = tuple(measure.name for measure in RECORDED if measure.adds_up)
 WORD_MEASURES = tuple(measure.name for measure in RECORDED)
+
+
+def in_order(measures: Iterable[Measure]) -> list[Measure]:
+    """Each measure once, in the order of the columns."""
+    names = list(MEASURES)
+    return sorted(set(measures), key=lambda measure: (names.index(measure.name), measure.definition))

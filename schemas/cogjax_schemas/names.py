@@ -1,6 +1,7 @@
 """Column names and the values that tables may hold."""
 
 DEFAULT_RUN = "runs/default"
+DEFAULT_CORPUS = "geco"
 DEMO_RUN = "runs/demo"
 SIMULATED = "simulated"  # a corpus whose name starts with this is flagged wherever it shows
 DEFAULT_MODEL = "FacebookAI/xlm-roberta-base"

@@ -6,7 +6,7 @@ import pandera.polars as pa
 import polars as pl
 
 from cogjax_schemas import names
-from cogjax_schemas.measures import MEASURES
+from cogjax_schemas.measures import MEASURES, Level
 
 
 def _share() -> Any:
@@ -16,6 +16,10 @@ def _share() -> Any:
 def _amount(nullable: bool = True) -> Any:
     # NaN and infinity both fail this range, whereas infinity would pass a lower bound alone.
     return pa.Field(in_range={"min_value": 0, "max_value": 1e9}, nullable=nullable)
+
+
+def _level() -> Any:
+    return pa.Field(isin=[level.value for level in Level])
 
 
 class Table(pa.DataFrameModel):
@@ -117,6 +121,7 @@ class Series(Finite):
 
     model: str
     corpus: str
+    level: str = _level()
     language: str
     measure: str = pa.Field(isin=list(MEASURES))
     condition: str = pa.Field(isin=names.CONDITIONS)
@@ -125,17 +130,18 @@ class Series(Finite):
 
 
 class Predictions(Series):
-    """`predicted` is in ms or counts. `relative` is the same value on the training labels' own scale."""
+    """`predicted` is in ms or counts. `relative` is the same value on the training labels' own scale.
+
+    It is null where there is no one such scale: for words, and for a model of several groups of readers.
+    """
 
     text_id: str
     sentence_id: int
+    word_id: int = pa.Field(nullable=True)
     repeat: int = pa.Field(ge=0)
     predicted: float = _amount(nullable=False)
-    relative: float
+    relative: float = pa.Field(nullable=True)
     relative_to: str = pa.Field(isin=("deviation", "range"))
-
-    class Config:
-        unique = ["model", "corpus", *names.SENTENCE_KEY, "measure", "condition", "repeat", "fold"]
 
 
 class Scores(Series):
@@ -144,14 +150,15 @@ class Scores(Series):
     value: float = pa.Field(nullable=True)
 
     class Config:
-        unique = ["model", "corpus", "language", "measure", "condition", "scaling", "fold", "metric"]
+        unique = ["model", "corpus", "level", "language", "measure", "condition", "scaling", "fold", "metric"]
 
 
 class Intervals(Finite):
-    """Means over folds with 95% intervals, and the paired gain over the length baseline."""
+    """Scores with 95% intervals, and the paired gain over the length baseline."""
 
     model: str
     corpus: str
+    level: str = _level()
     language: str
     measure: str = pa.Field(isin=list(MEASURES))
     scaling: str = pa.Field(isin=names.SCALINGS)
@@ -166,6 +173,7 @@ class Intervals(Finite):
 
 class Ceilings(Finite):
     corpus: str
+    level: str = _level()
     language: str
     measure: str = pa.Field(isin=list(MEASURES))
     readers: int = pa.Field(ge=2)

@@ -6,6 +6,9 @@ from cogjax.corpora.corpus import Corpus, reader_means, word_sums
 from cogjax_schemas.measures import WORD_MEASURES, WORD_SUM
 from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
 
+# Go-past time exceeds gaze duration exactly when the first pass ended in a regression.
+REGRESSED = (pl.col("go_past_duration") > pl.col("first_pass_duration")).cast(float).alias("regression_rate")
+
 
 def from_readers(name: str, rows: pl.DataFrame, shown: pl.DataFrame | None = None) -> Corpus:
     """`rows` has one row per reader and word, with skips as 0. `shown` lists the words if they lack some."""

@@ -3,7 +3,7 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_readers
+from cogjax.corpora.public.building import REGRESSED, from_readers
 from cogjax.corpora.sources import fetch, sources
 
 _PRACTICE_SPEECH = 1327
@@ -31,7 +31,7 @@ def load_copco() -> Corpus:
         sentence_id="sentenceId",
         word_id="wordId",
     )
-    return from_readers("copco", rows)
+    return from_readers("copco", rows.with_columns(REGRESSED))
 
 
 def _read(name: str) -> pl.DataFrame:

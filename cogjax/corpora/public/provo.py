@@ -4,7 +4,7 @@ import polars as pl
 
 from cogjax.corpora.alignment import match_areas
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_readers
+from cogjax.corpora.public.building import REGRESSED, from_readers
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import read_table
 
@@ -31,8 +31,7 @@ def load_provo() -> Corpus:
     )
     shown = _shown_words(recorded)
     rows = shown.join(recorded.drop("sentence_id", "label"), ["text_id", "area"], maintain_order="left_right")
-    went_back = pl.col("go_past_duration") > pl.col("first_pass_duration")
-    rows = rows.with_columns(regression_rate=went_back.cast(float))
+    rows = rows.with_columns(REGRESSED)
     return from_readers("provo", rows.drop("area"), shown.drop("area"))
 
 

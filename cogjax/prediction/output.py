@@ -1,0 +1,124 @@
+"""From a predictor's arrays to the columns that `predict` adds to the user's rows."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from cogjax.corpora.stimuli import Chunk, refuse_clashes
+from cogjax.prediction.bounds import Bounds, Margins, bounds_key, interval
+from cogjax.prediction.calibration import Population
+from cogjax.prediction.predictors import Estimates
+from cogjax_schemas.measures import Level, Measure
+
+_COVARIATES = ("word_length", "word_frequency", "surprisal")
+_NO_MARGINS = Margins(np.nan, np.nan)
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """What the output shows."""
+
+    level: Level
+    shown: dict[Measure, int]  # each measure's column in the estimates
+    bounds: Bounds
+    populations: Mapping[str, Population]
+    variant: str
+    longest_subwords: int
+    with_surprisal: bool
+    constants: dict[str, str]  # columns that say what the numbers mean
+
+    def table(self, chunk: Chunk, sentences: pl.DataFrame, estimates: Estimates) -> pl.DataFrame:
+        """`sentences` are the chunk's that have text, with their place there as `origin`."""
+        about = sentences.select(
+            "origin", "language", longer_than_training=estimates.subwords > self.longest_subwords
+        )
+        theirs = chunk.theirs
+        if self.level is Level.SENTENCE:
+            rows = about.with_columns(self._values(estimates.sentences))
+            if chunk.links is not None:  # a sentence has no row of its own in a table of words
+                theirs = chunk.ours.select("text_id", "text")
+        else:
+            rows = self._words(about, estimates)
+            if chunk.links is not None:
+                rows = self._areas(rows, chunk.links)
+        added = self._columns(rows)
+        # A table of words may well bring such covariates, and then keeps its own.
+        added = added.rename({name: f"cogjax_{name}" for name in _COVARIATES if name in theirs}, strict=False)
+        refuse_clashes(theirs, added.drop("origin").columns)
+        every_row = pl.select(origin=pl.int_range(theirs.height, dtype=added["origin"].dtype))
+        added = every_row.join(added, "origin", "left", maintain_order="left_right")
+        return theirs[added["origin"]].hstack(added.drop("origin"))
+
+    def _values(self, values: np.ndarray) -> list[pl.Series]:
+        return [pl.Series(measure.name, values[:, column], pl.Float64) for measure, column in self.shown.items()]
+
+    def _words(self, about: pl.DataFrame, estimates: Estimates) -> pl.DataFrame:
+        assert estimates.facts is not None and estimates.words is not None
+        sentence = pl.col("sentence")
+        starts = pl.when(sentence.ne_missing(sentence.shift())).then(pl.int_range(pl.len())).forward_fill()
+        words = estimates.facts.select(
+            *self._values(estimates.words),
+            "word",
+            "surprisal",
+            word_number=pl.int_range(pl.len()) - starts + 1,
+            word_length=pl.col("characters").cast(pl.Int64),
+            word_frequency=pl.when(pl.col("readable") > 0).then("zipf"),
+        )
+        return about[estimates.facts["sentence"]].hstack(words)
+
+    def _areas(self, words: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+        """One row per row of a word table. An area of several words has only what adds up over them."""
+        keyed = words.with_columns(sentence=pl.col("origin").cast(pl.Int64), word=pl.col("word_number") - 1)
+        rows = links.cast(pl.Int64).join(keyed.drop("origin", "word_number"), ["sentence", "word"])
+        rows = rows.drop("sentence", "word")
+        several = pl.col("origin").is_duplicated()
+        summed = ["word_length", "surprisal", *(measure.name for measure in self.shown if measure.adds_up)]
+        areas = rows.filter(several).group_by("origin")
+        sums = areas.agg(
+            *(pl.when(pl.col(name).null_count() == 0).then(pl.col(name).sum()) for name in summed),
+            pl.col("language", "longer_than_training").first(),
+        )
+        return pl.concat([rows.filter(~several), sums], how="diagonal")
+
+    def _columns(self, rows: pl.DataFrame) -> pl.DataFrame:
+        predicted, intervals = {}, {}
+        for measure in self.shown:
+            values, name = rows[measure.name].to_numpy(), measure.recorded_name
+            predicted[f"predicted_{name}"] = values
+            intervals[f"low_{name}"], intervals[f"high_{name}"] = self._interval(values, measure, rows["language"])
+        numbers = pl.DataFrame(predicted | intervals).select(pl.all().round(3).fill_nan(None))
+        covariates = []
+        if self.level is Level.WORD:
+            covariates = [pl.col("word_length"), pl.col("word_frequency").round(3)]
+            if self.with_surprisal:
+                covariates.append(pl.col("surprisal").round(3))
+        language = pl.col("language").cast(pl.String)
+        flags = {"calibrated": language.is_in(list(self.populations)).fill_null(False)}
+        if self.populations:
+            fitted = {
+                code: " ".join(m.recorded_name for m in self.shown if m.key in population.measures)
+                for code, population in self.populations.items()
+            }
+            flags["calibrated_measures"] = language.replace_strict(fitted, default=None, return_dtype=pl.String)
+        return rows.select(
+            "origin",
+            *(name for name in ("word_number", "word") if name in rows.columns),
+            *numbers,
+            *covariates,
+            *(pl.lit(value).alias(name) for name, value in self.constants.items()),
+            "longer_than_training",
+            **flags,
+        )
+
+    def _interval(
+        self, values: np.ndarray, measure: Measure, languages: pl.Series
+    ) -> tuple[np.ndarray, np.ndarray]:
+        key = bounds_key(self.level, measure)
+        low, high = interval(values, self.level, measure, self.bounds.get(key, _NO_MARGINS))
+        for code, population in self.populations.items():
+            if margins := population.fit_for(self.variant).bounds.get(key):
+                own = languages.eq_missing(code).to_numpy()
+                low[own], high[own] = interval(values[own], self.level, measure, margins)
+        return low, high
