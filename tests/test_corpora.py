@@ -14,9 +14,9 @@ import cogjax
 from cogjax import CogjaxError
 from cogjax.corpora import sources
 from cogjax.corpora.alignment import cut_passage, letters, match_areas
-from cogjax.corpora.importing.reports import read_report
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from cogjax_schemas.names import SENTENCE_KEY
+from reports import read_report
 
 COUNTS = {
     "en": 99,

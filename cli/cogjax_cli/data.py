@@ -10,35 +10,65 @@ from cogjax_cli.options import Columns, Language, OptionalOut, Out, Overwrite, S
 
 
 def fetch() -> None:
-    """Download GECO, MECO and PUD now, for use offline."""
+    """Download the public corpora and treebanks now, for use offline."""
     print(f"All data files are in {cogjax.fetch_all()}")
 
 
 def export(
-    corpus: Annotated[str, Argument(help="geco or meco.")], out: Out, overwrite: Overwrite = False
+    corpus: Annotated[str, Argument(help="A public corpus, such as geco, meco or provo.")],
+    out: Out,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a public corpus as a table of sentence means."""
     cogjax.export_corpus(corpus, out, overwrite=overwrite)
 
 
 def import_(
-    file: Annotated[Path, Argument(help="A Data Viewer or popEye report, the GECO workbook, or any table.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            help="Data Viewer or popEye reports, the GECO workbook, or any tables. Often one per reader."
+        ),
+    ],
     out: Out,
     lang: Language = None,
     column: Columns = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="Import only these rows, or with != all others. Repeatable."),
+    ] = None,
+    unit: Annotated[
+        str | None, Option(metavar="ms|s", help="The unit of the durations. Default: ms.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The files' encoding, such as cp1251. Default: detected.")
+    ] = None,
     definition: Annotated[
         str | None,
         Option(help="How a sentence table defines first pass and regression: word_sum or sentence_region."),
     ] = None,
     texts: Annotated[
-        Path | None, Option(help="Full texts, one per line, for a popEye sentence report.")
+        Path | None, Option(help="The full texts, one per line, for a report that shortens them.")
+    ] = None,
+    family: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Corpora of one family, such as meco, have the same text under each id."),
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Turn an eye-tracking report into a table to train on."""
-    columns = column_map(column)
     cogjax.import_corpus(
-        file, out, lang, columns=columns, definition=definition, texts=texts, overwrite=overwrite
+        files,
+        out,
+        lang,
+        columns=column_map(column),
+        definition=definition,
+        texts=texts,
+        where=where or (),
+        encoding=encoding,
+        unit=unit,
+        family=family,
+        overwrite=overwrite,
     )
 
 

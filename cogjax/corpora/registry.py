@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from cogjax.corpora import meco
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public import copco, geco, hindi, mcfix, provo, ucl, zuco
+from cogjax.corpora.public import copco, geco, hindi, mcfix, meco, provo, ucl, zuco
 from cogjax.corpora.sources import sources
 
 

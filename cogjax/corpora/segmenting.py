@@ -1,22 +1,37 @@
-"""Running text to sentences and words."""
+"""Running text to sentences."""
 
-import bisect
 import itertools
-from collections.abc import Sequence
+import re
 
 import numpy as np
 import polars as pl
-import sentencex
 
 from cogjax_schemas.names import WORD_PATTERN
+
+# Direction marks, soft hyphens and the like. The two joiners stay, because they change how a word looks.
+_INVISIBLE = r"[\p{Cf}\p{Cc}--[\s\u200c\u200d]]"
+STOP = r"[.!?…。！？؟।॥։።။][\s\"'”“’‘»«›‹」』)）\]]*$"  # at the end of a sentence, with any closing marks
+
+_ENCLOSING = re.compile(r"[\"“”„«»‹›「」『』《》()（）\[\]]|(?<!\w)['‘’‚]|['‘’](?!\w)")
+_OPENING = "“‘„‚«‹「『《(（["
+_UNSPACED_STOP = re.compile(r"(?:[。！？]|……(?=[”」』]))[。！？…”’」』》）]*")
+# The library's abbreviations include ordinary words, and it takes a number after a stop for part of a list.
+_AFTER_A_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w+)\S* (\w))")
+_ERA = re.compile(r"(?:\b(?:[^\W\d_]\.){2,}|\b[ej]Kr\.)$")
+_NUMBER_ALONE = re.compile(r"(?:\d{1,3}|[IVX]+)\.")
+_GERMAN_ORDINAL = re.compile(
+    r"(?i)\b(?:[aiu]m|vom|zu[mr]|beim|ins|d(?:e[mnrs]|ie|as)|(?:[dkms]?ein|ihr|unser|jed|dies)(?:e[mnrs]?)?"
+    r"|\d+\. (?:und|bis|oder)) (?:\d{1,3}|[IVX]+)\.$"
+)
 
 
 def tidied(cells: pl.Expr) -> pl.Expr:
     """Text as a reader sees it, however its accents and spaces are encoded. Null if blank."""
     return (
         cells.cast(pl.String)
+        .str.replace_all(_INVISIBLE, "")
         .str.normalize("NFC")
-        .str.replace_all(r"\s+", " ")
+        .str.replace_all(r"\s{2,}|[^\S ]", " ")
         .str.strip_chars()
         .replace("", None)
     )
@@ -27,16 +42,54 @@ def word_counts(sentences: pl.DataFrame) -> np.ndarray:
 
 
 def split_sentences(text: str, language: str | None) -> list[str]:
-    # Given no language, the splitter still knows each script's full stop, and uses English abbreviations.
-    pieces = sentencex.segment(language or "en", " ".join(text.split()))
-    return [piece.strip() for piece in pieces if piece.strip()]
+    """Sentences end inside quotations and brackets too. `text` is tidied."""
+    cuts = [0]
+    for cut in sorted(_possible_starts(text, language)):
+        before, after = text[cuts[-1] : cut].strip(), text[cut : cut + 20].lstrip(" \"'" + _OPENING)
+        both_have_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
+        if both_have_words and not _runs_on(before, after, language):
+            cuts.append(cut)
+    return [text[start:end].strip() for start, end in itertools.pairwise([*cuts, None])]
 
 
-def sentence_numbers(words: Sequence[str], language: str) -> list[int]:
-    """For each word, the sentence in which it starts, counting from 1."""
+def _possible_starts(text: str, language: str | None) -> set[int]:
+    import sentencex
 
-    def ends(pieces: Sequence[str]) -> list[int]:
-        return list(itertools.accumulate(len("".join(piece.split())) for piece in pieces))
+    # The library never ends a sentence between quotation marks, so it does not get to see them.
+    # Given no language, it still knows each script's full stop, and uses English abbreviations.
+    bare = _ENCLOSING.sub(" ", text)
+    found = sentencex.get_sentence_boundaries(language or "en", bare)
+    starts = {_with_opening_marks(text, sentence["start_index"]) for sentence in found[1:]}
+    for match in _AFTER_A_WORD.finditer(text):
+        word, following, third = match.groups()
+        is_number = following.isdecimal() and len(word) > 5
+        is_function_word = len(following) == 2 and following.istitle() and third.islower()
+        if word.islower() and (is_number or is_function_word):
+            starts.add(match.end())
+    starts |= {_after_closing_quote(text, match.end()) for match in _UNSPACED_STOP.finditer(text)}
+    return starts - {0}
 
-    boundaries = ends(split_sentences(" ".join(words), language))[:-1]
-    return [bisect.bisect_right(boundaries, start) + 1 for start in [0, *ends(words)[:-1]]]
+
+def _with_opening_marks(text: str, start: int) -> int:
+    """Where the sentence starts whose first letter is at `start`. 0 if that is in the middle of a word."""
+    while start and text[start - 1] != " " and _ENCLOSING.fullmatch(text[start - 1]):
+        start -= 1
+    if text[max(start - 3, 0) : start] in (" « ", " “ ", " ( "):
+        return start - 2
+    return start if start and text[start - 1] in " ।॥။" else 0
+
+
+def _after_closing_quote(text: str, end: int) -> int:
+    closes = text[end : end + 1] == '"' and text.count('"', max(end - 2000, 0), end) % 2 == 1
+    return end + closes
+
+
+def _runs_on(before: str, after: str, language: str | None) -> bool:
+    if after[0].islower() and not before.islower():
+        return True
+    if before[-1] in "」』" and after.startswith(("と", "って")):  # the quotation is part of the sentence
+        return True
+    if _NUMBER_ALONE.fullmatch(before) or after[0].isdecimal() and _ERA.search(before[-12:]):
+        return True
+    # German nouns have capitals, so only the word before a number shows that it is an ordinal.
+    return language in ("de", "lb", "gsw") and bool(_GERMAN_ORDINAL.search(before[-30:]))

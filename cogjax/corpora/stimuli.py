@@ -1,98 +1,181 @@
 """Sentences without recordings, from a file, standard input, a list or a data frame, a chunk at a time."""
 
-import itertools
+import functools
 import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from cogjax.corpora import word_tables
+from cogjax.corpora.importing.columns import is_running_text, recognize, tidied_cells
+from cogjax.corpora.importing.formats import KNOWN_NAMES, POPEYE_SENTENCES, Format
+from cogjax.corpora.importing.problems import Log
 from cogjax.corpora.languages import language_code
+from cogjax.corpora.marks import ANY_MARK, without_region_marks
+from cogjax.corpora.prose import paragraphs
 from cogjax.corpora.segmenting import split_sentences, tidied
+from cogjax.corpora.stimulus_tables import as_frame, file_tables, frame_tables, is_markdown
 from cogjax.files.headers import find_column
 from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import CHUNK_ROWS, TABLE_SUFFIXES, from_pandas, is_filled, read_chunks
-from cogjax.files.text import read_lines
+from cogjax.files.text import InputFile
+from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
-StimulusSource = str | Path | Iterable[str | None] | pl.DataFrame | pl.LazyFrame
-_COLUMNS = {
-    "text": ("text", "sentence"),
-    "language": ("language", "lang"),
-    "text_id": ("text_id",),
-    "text_order": ("text_order",),
-}
+StimulusSource = str | Path | Iterable[str | None] | Mapping[str, Any] | pl.DataFrame | pl.LazyFrame
+_LONGEST_REPEATED_CELL = 1000  # bytes
 
 
 class Chunk(NamedTuple):
+    """`ours` has ROW, text (null if blank), language (null if unknown), text_id and text_order.
+
+    For sentences it has the rows of `theirs`, and with `split` also their `paragraph`. For a word table it
+    has the distinct sentences, with the lists `words` and, if the table has it, `surprisal`.
+    """
+
     theirs: pl.DataFrame  # the user's columns, untouched
-    ours: pl.DataFrame  # the same rows as ROW, text (null if blank), language, text_id and text_order
+    ours: pl.DataFrame
+    links: pl.DataFrame | None = None  # for a word table: origin in `theirs`, sentence in `ours`, and word
+
+
+class _Layout(NamedTuple):
+    format: Format
+    names: dict[str, str]  # the table's name for each of our columns
+    is_word_table: bool
 
 
 class Stimuli:
     """Can be read more than once. A string or path names a file, and `-` is standard input."""
 
     def __init__(
-        self, source: StimulusSource, language: str | None, columns: dict[str, str] | None, split: bool
+        self,
+        source: StimulusSource,
+        language: str | None,
+        columns: dict[str, str] | None,
+        split: bool,
+        encoding: str | None = None,
     ) -> None:
-        self._language, self._split = language and language_code(language), split
-        if unknown := set(columns or {}) - set(_COLUMNS):
-            raise CogjaxError(f"--column cannot set {min(unknown)}. Choose from: {', '.join(_COLUMNS)}.")
+        self._language = language_code(language) if language else None
         self._mapped = columns or {}
-        self._names = _COLUMNS | {ours: (theirs,) for ours, theirs in self._mapped.items()}
-        self._source: Path | pl.DataFrame
+        self._noted_marks = False
+        self._source: InputFile | pl.DataFrame
         if not isinstance(source, str | Path):
-            self.name, self._source = "The input", _as_frame(source)
-        elif str(source) == "-":
-            spool = tempfile.mkdtemp()
-            weakref.finalize(self, shutil.rmtree, spool)
-            self.name, self._source = "Standard input", Path(spool) / "standard input"
-            with self._source.open("wb") as file:
-                shutil.copyfileobj(sys.stdin.buffer, file)
+            self.name, self._source = "The input", as_frame(source)
         else:
-            self.name, self._source = str(source), Path(source)
+            from_pipe = str(source) == "-"
+            self.name = "Standard input" if from_pipe else str(source)
+            path = self._spooled_input() if from_pipe else Path(source)
+            self._source = InputFile(path, encoding, self._language, self.name)
+            split = split or is_markdown(self._source)
+        self.split = split
+
+    @property
+    def is_word_table(self) -> bool:
+        return self._layout.is_word_table
 
     def __iter__(self) -> Iterator[Chunk]:
-        anything = False
-        tables = self._tables()
-        for table in _without_padding(tables) if isinstance(self._source, Path) else tables:
-            if table.height:
-                chunk = self._chunk(table)
-                anything = anything or chunk.ours["text"].count() > 0
-                yield _split_chunk(chunk) if self._split else chunk
+        anything, paragraphs_so_far = False, 0
+        for chunk in [self._word_chunk] if self.is_word_table else map(self._chunk, self._tables()):
+            if self.split and chunk.links is None:
+                chunk = _split_chunk(chunk, paragraphs_so_far)
+                paragraphs_so_far = chunk.ours["paragraph"][-1]
+            anything = anything or chunk.ours["text"].count() > 0
+            yield chunk
         if not anything:
             raise CogjaxError(f"{self.name} holds no text.")
 
-    def _tables(self) -> Iterator[pl.DataFrame]:
+    def _spooled_input(self) -> Path:
+        folder = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder)
+        with (Path(folder) / "input").open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return Path(file.name)
+
+    def _read(self) -> Iterator[pl.DataFrame]:
         if isinstance(self._source, pl.DataFrame):
-            yield from self._source.with_row_index(ROW, 1).iter_slices(CHUNK_ROWS)
-        elif self._source.suffix.lower() in TABLE_SUFFIXES or self._mapped:
-            yield from read_chunks(self._source, [name for names in self._names.values() for name in names])
+            tables = frame_tables(self._source)
         else:
-            lines = (line.rstrip("\n") for line in read_lines(self._source))
-            for start in itertools.count(1, CHUNK_ROWS):
-                if not (texts := list(itertools.islice(lines, CHUNK_ROWS))):
-                    return
-                yield pl.DataFrame({"text": texts}).with_row_index(ROW, start)
+            known = [*KNOWN_NAMES, *self._mapped.values()]
+            tables = file_tables(self._source, known, bool(self._mapped), self.split)
+        return (table for table in tables if table.height)
+
+    @functools.cached_property
+    def _opening(self) -> list[pl.DataFrame]:
+        """The first two tables. An input that has only one is never read again."""
+        tables = self._read()
+        opening = [table for _, table in zip(range(2), tables, strict=False)]
+        if not opening:
+            raise CogjaxError(f"{self.name} holds no text.")
+        return opening
+
+    def _tables(self) -> Iterable[pl.DataFrame]:
+        return self._opening if len(self._opening) == 1 else self._read()
+
+    @functools.cached_property
+    def _layout(self) -> _Layout:
+        sample = pl.concat(self._opening)
+        format, names = recognize(sample, self._mapped)
+        wants_sentences = "text" in self._mapped and "text" in names and "word" not in self._mapped
+        by_word = not wants_sentences and word_tables.is_word_table(sample, format, names)
+        if not by_word and "text" not in names and "word" in names:
+            names["text"] = names["word"]  # a list of single words
+        absent = [ours for ours, theirs in self._mapped.items() if not find_column(sample.columns, theirs)]
+        for ours in absent or ([] if by_word or "text" in names else ["text"]):
+            raise CogjaxError(
+                f"{self.name} has no column {self._mapped.get(ours, ours)}. Its columns are: "
+                f"{', '.join(sample.columns[1:])}. Name the right one with --column {ours}=NAME."
+            )
+        if not by_word:
+            self._check_sentences(tidied_cells(sample[names["text"]]), names["text"], format)
+        return _Layout(format, names, by_word)
+
+    def _check_sentences(self, cells: pl.Series, column: str, format: Format) -> None:
+        if is_running_text(cells) or find_column([column], "IA_LABEL", "ia"):
+            raise CogjaxError(
+                f"{self.name} has one word of a text in each row, which would be read as a sentence each. "
+                "Say which text a word is in with a column text_id, or with --column text_id=NAME."
+            )
+        if cells.count() and cells.str.contains(r"^[\d.,-]+$").all():
+            raise CogjaxError(
+                f"{self.name} has only numbers as its {column}. Name the sentences with --column text=NAME."
+            )
+        if format is POPEYE_SENTENCES and "text" not in self._mapped:
+            raise CogjaxError(
+                f"{self.name} has only the start of each sentence. Run data import on it first."
+            )
+
+    @functools.cached_property
+    def _word_chunk(self) -> Chunk:
+        table, log = pl.concat(self._tables()), Log([self.name])
+        format, names, _ = self._layout
+        ours, links = word_tables.sentences_and_links(table, format, names, self._language, log)
+        for note in log.notes:
+            say(note)
+        return Chunk(_without_row(table), ours, links)
 
     def _chunk(self, table: pl.DataFrame) -> Chunk:
-        found = {ours: find_column(table.columns, *names) for ours, names in self._names.items()}
-        for name in ("text", *self._mapped):
-            if found[name] is None:
-                raise CogjaxError(
-                    f"{self.name} has no column {self._names[name][0]}. Its columns are: "
-                    f"{', '.join(table.drop(ROW).columns)}. Name the right one with --column {name}=NAME."
-                )
-        cells = {ours: pl.lit(None) if theirs is None else table[theirs] for ours, theirs in found.items()}
-        ours = table.select(ROW, **cells).with_columns(tidied(pl.exclude(ROW)))
+        names = self._layout.names
+        # The versions of an item are not one text, so here only a column that is called text_id counts.
+        names = names | {"text_id": find_column(table.columns, self._mapped.get("text_id", "text_id")) or ""}
+        cells = {
+            ours: table[names[ours]] if names.get(ours) else pl.lit(None)
+            for ours in ("text", "language", "text_id", "text_order")
+        }
+        ours = pl.select(table[ROW], **cells).with_columns(tidied(pl.exclude(ROW, "text")))
         ours = parse_numbers(ours, ["text_order"], self.name)
         if (early := ours.filter(~pl.col("text_order").is_between(1, 1e9))).height:
             raise CogjaxError(f"{self.name}, row {early[ROW][0]}: text_order counts the texts from 1.")
+        ours = ours.with_columns(self._languages(ours), pl.col("text").cast(pl.String))
+        if self.split:
+            ours = _by_paragraph(ours)
+        return Chunk(_without_row(table), ours.with_columns(self._as_shown(ours)))
+
+    def _languages(self, ours: pl.DataFrame) -> pl.Expr:
         codes = {}
         for row, given in (
             ours.drop_nulls("language").unique("language", keep="first")[ROW, "language"].rows()
@@ -103,51 +186,52 @@ class Stimuli:
                 raise CogjaxError(f"{self.name}, row {row}: {error}") from None
             if self._language not in (None, codes[given]):
                 raise CogjaxError(f"{self.name}, row {row} is in {given}, not {self._language}. Drop --lang.")
-        language = pl.col("language").replace(codes).fill_null(pl.lit(self._language, pl.String))
-        return Chunk(table.drop(ROW), ours.with_columns(language))
+        return pl.col("language").replace(codes).fill_null(pl.lit(self._language, pl.String))
+
+    def _as_shown(self, ours: pl.DataFrame) -> pl.Series:
+        text = tidied_cells(ours["text"]).alias("text")
+        marked = text.str.contains(ANY_MARK).arg_true()
+        if marked.is_empty():
+            return text
+        plain = text[marked].to_frame().select(without_region_marks(pl.col("text"))).to_series()
+        changed = marked.filter(plain.ne_missing(text[marked]))
+        if len(changed) and not self._noted_marks:
+            self._noted_marks = True
+            say(f"Region marks (| / * ^) are not read as text. The first is in row {ours[ROW][changed[0]]}.")
+        return text.scatter(marked, plain)
 
 
-def _without_padding(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """A file's empty rows are only layout, except that with one column they are blank cells until the end."""
-    waiting: list[pl.DataFrame] = []
-    for table in tables:
-        filled = table.select(is_filled(table)).to_series()
-        if table.width > 2:
-            yield table.filter(filled)
-        elif filled.any():
-            end = filled.arg_true()[-1] + 1
-            yield from (*waiting, table[:end])
-            waiting = [table[end:]]
-        else:
-            waiting.append(table)
+def _without_row(table: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(table.get_columns()[1:])
 
 
-def _as_frame(source: Any) -> pl.DataFrame:
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return source.lazy().collect()
-    if hasattr(source, "columns"):
-        return from_pandas(source)
-    texts = [None if text != text else text for text in source]  # pandas marks a blank as NaN
-    if wrong := [text for text in texts if not isinstance(text, str | None)]:
-        raise CogjaxError(f"Sentences must be strings, and one is {wrong[0]!r}.")
-    return pl.DataFrame({"text": texts}, {"text": pl.String})
+def _by_paragraph(ours: pl.DataFrame) -> pl.DataFrame:
+    """A row for each paragraph of each cell, with the cell's index as `origin`."""
+    found = [
+        [paragraph.text for paragraph in paragraphs(text.splitlines())] if text and "\n" in text else [text]
+        for text in ours["text"]
+    ]
+    lists = pl.Series([own or [None] for own in found], dtype=pl.List(pl.String))
+    return ours.with_columns(text=lists, origin=pl.int_range(pl.len())).explode("text")
 
 
-def _split_chunk(chunk: Chunk) -> Chunk:
+def _split_chunk(chunk: Chunk, paragraphs_so_far: int) -> Chunk:
     """One row per sentence. Each row of the input is one text, unless `text_id` says otherwise."""
     pairs = chunk.ours["text", "language"].iter_rows()
-    sentences: list[list] = [split_sentences(text, code) if text else [None] for text, code in pairs]
-    origin = [index for index, found in enumerate(sentences) for _ in found]
-    added = pl.DataFrame(
-        [item for found in sentences for item in enumerate(found, start=1)],
-        {"sentence_number": pl.Int64, "sentence_text": pl.String},
-        orient="row",
-    )
+    sentences = [split_sentences(text, code) if text else [None] for text, code in pairs]
+    ours = chunk.ours.with_columns(
+        pl.col("text_id").fill_null("row " + pl.col(ROW).cast(pl.String)),
+        text=pl.Series(sentences, dtype=pl.List(pl.String)),
+        paragraph=pl.int_range(1, pl.len() + 1) + paragraphs_so_far,
+    ).explode("text")
+    added = ours.select(sentence_number=pl.int_range(1, pl.len() + 1).over("origin"), sentence_text="text")
     refuse_clashes(chunk.theirs, added.columns)
-    ours = chunk.ours[origin].with_columns(
-        pl.col("text_id").fill_null("row " + pl.col(ROW).cast(pl.String)), text=added["sentence_text"]
-    )
-    return Chunk(chunk.theirs[origin].hstack(added), ours)
+    # A long cell stands only beside its first sentence, or the output would grow with its square.
+    is_first = pl.lit(added["sentence_number"] == 1)
+    cells = pl.col(pl.String)
+    shortened = pl.when(is_first | (cells.str.len_bytes() <= _LONGEST_REPEATED_CELL)).then(cells)
+    theirs = chunk.theirs[ours["origin"]].with_columns(shortened)
+    return Chunk(theirs.hstack(added), ours.drop("origin"))
 
 
 def refuse_clashes(theirs: pl.DataFrame, added: Iterable[str]) -> None:

@@ -1,94 +1,148 @@
-"""A corpus as files: the sentence means, and beside them the rows per reader and per word."""
+"""A corpus as files: the sentence means, and beside them the rows per reader and per word.
 
+In format 2, every file has the same `stamp`, and each sentence says how many rows it has in each side file.
+So a side file that is missing, stale or cut short is noticed, while sentences can still be filtered out.
+"""
+
+import contextlib
+import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
-from cogjax.corpora.corpus import CONTRACTS, Corpus, reader_means
-from cogjax.corpora.importing.reports import read_report
-from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import read_table
-from cogjax.files.writing import check_output, write_table
+from cogjax.corpora import side_files
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.importing.options import Options
+from cogjax.corpora.importing.reports import corpus_name, read_report
+from cogjax.corpora.side_files import SIDE_FILES, STAMP, header_of, read_stored
+from cogjax.files.writing import check_output, write_together
 from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import SENTENCE_MEASURES
-from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_KEY
-from cogjax_schemas.validation import validate
+from cogjax_schemas.measures import DEFINITIONS
+from cogjax_schemas.names import SENTENCE_KEY
 
-
-def read_corpus(path: Path) -> Corpus:
-    """An imported table, or any report that needs no options to import."""
-    corpus, notes = read_report(path)
-    for note in notes[2:]:
-        say(note)
-    parts = corpus.tables()
-    for part, beside in _companions(path).items():
-        if beside.exists():
-            parts |= _read_companion(beside, part, corpus.sentences)
-    return Corpus(corpus.name, corpus.definition, **parts)
+_STAMP_PREFIX = "cogjax2_"
+_FACTS = {"definition": DEFINITIONS, "split_unit": ("text", "sentence"), "passages": ("true", "false")}
 
 
 def import_corpus(
-    file: str | Path,
+    file: str | Path | Sequence[str | Path],
     out: str | Path,
     language: str | None = None,
     *,
     columns: dict[str, str] | None = None,
     definition: str | None = None,
     texts: str | Path | None = None,
+    where: str | Sequence[str] = (),
+    encoding: str | None = None,
+    unit: str | None = None,
+    family: str | None = None,
     overwrite: bool = False,
 ) -> Corpus:
-    """Read an eye-tracking report and write it as tables that `train`, `evaluate` and `calibrate` take."""
-    for path in check_outputs(Path(out), overwrite):
-        if path.exists() and Path(file).exists() and path.samefile(file):
-            raise CogjaxError(f"Writing {path} would replace the report itself. Choose another --out.")
-    corpus, notes = read_report(Path(file), language, columns, definition, Path(texts) if texts else None)
-    for note in notes:
+    """Read an eye-tracking report and write it as tables that `train`, `evaluate` and `calibrate` take.
+
+    `file` may be several files, such as one per reader. `where` holds conditions such as `practice!=True`.
+    """
+    paths = [Path(file)] if isinstance(file, str | Path) else list(map(Path, file))
+    if not paths:
+        raise CogjaxError("There is no file to import.")
+    options = Options(
+        language=language,
+        columns=columns or {},
+        definition=definition,
+        texts=Path(texts) if texts else None,
+        where=[where] if isinstance(where, str) else where,
+        encoding=encoding,
+        unit=unit,
+        family=family,
+    )
+    for output in check_outputs(Path(out), overwrite):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
+            raise CogjaxError(f"Writing {output} would replace the report itself. Choose another --out.")
+    corpus, log = read_report(paths, options)
+    for note in log.understood + log.notes:
         say(note)
+    corpus.name = corpus_name(Path(out))
     write_corpus(corpus, Path(out))
     return corpus
 
 
-def _companions(path: Path) -> dict[str, Path]:
-    return {
-        part: path.with_stem(f"{path.stem}.{tag}")
-        for part, tag in [("readings", "readers"), ("words", "words")]
-    }
-
-
 def check_outputs(out: Path, overwrite: bool) -> list[Path]:
+    """Call this before the work. Returns the files that writing may replace."""
     check_output(out, overwrite)
-    for path in _companions(out).values():
-        check_output(path, overwrite)
-    return [out, *_companions(out).values()]
+    return [out, *(side.beside(out) for side in SIDE_FILES)]
 
 
 def write_corpus(corpus: Corpus, out: Path) -> None:
-    tables = corpus.tables()
-    tables |= {"words": tables["word_readings"]} if "word_readings" in tables else {}
-    for part, path in _companions(out).items():
-        if part in tables:
-            write_table(path, tables[part])
-        else:
-            path.unlink(missing_ok=True)  # it would belong to the table being replaced
-    write_table(out, corpus.sentences.with_columns(definition=pl.lit(corpus.definition)))
-    written = ", ".join(str(path) for path in (out, *_companions(out).values()) if path.exists())
-    say(f"{corpus.describe()}\nWrote {written}.")
+    """Replaces the table and its own side files together, and never a file that only has such a name."""
+    stamp = pl.lit(_STAMP_PREFIX + corpus.checksum()[:12]).alias(STAMP)
+    sentences = corpus.sentences.with_columns(**{name: pl.lit(fact) for name, fact in corpus.facts().items()})
+    beside = {}
+    for side, table in side_files.tables_of(corpus).items():
+        counts = table.group_by(SENTENCE_KEY).len(side.count)
+        sentences = sentences.join(counts, SENTENCE_KEY, how="left", maintain_order="left")
+        sentences = sentences.with_columns(pl.col(side.count).fill_null(0))
+        beside[side.beside(out)] = table.with_columns(stamp)
+    sentences = sentences.with_columns(stamp)
+    existing = [path for side in SIDE_FILES if (path := side.beside(out)).exists()]
+    replaceable = [path for path in existing if _is_replaceable(path, out, sentences[STAMP][0])]
+    if in_the_way := [path for path in existing if path in beside and path not in replaceable]:
+        raise CogjaxError(
+            f"{in_the_way[0]} is in the way, and does not belong to {out}. Move it, or choose another --out."
+        )
+    write_together({out: sentences} | beside)
+    for path in set(replaceable) - set(beside):
+        path.unlink()
+    say(f"{corpus.describe()}\nWrote {', '.join(map(str, [out, *beside]))}.")
 
 
-def _read_companion(path: Path, part: str, sentences: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    table = read_table(path, ["reader", *WORD_KEY, "word", *SENTENCE_MEASURES], only_known=True)
-    table = parse_numbers(table, [name for name in SENTENCE_MEASURES if name in table.columns], str(path))
-    table = table.with_columns(pl.col("^word$").fill_null(""))
-    if part == "words" and "reader" in table.columns:
-        part = "word_readings"
-    table = (
-        validate(CONTRACTS[part], table, str(path))
-        .drop(ROW)
-        .join(sentences, SENTENCE_KEY, how="semi", maintain_order="left")
-    )
-    if table.is_empty():
-        raise CogjaxError(f"{path} has none of the sentences of the table beside it. Move it away.")
-    return {part: table} | (
-        {"words": reader_means(table, (*WORD_KEY, "word"))} if part == "word_readings" else {}
+def _is_replaceable(path: Path, out: Path, new_stamp: str) -> bool:
+    """A side file of the table that is being replaced, or one left by an attempt at this very import."""
+    with contextlib.suppress(CogjaxError):
+        first = header_of(path)
+        if STAMP in first.columns:
+            return out.exists() or first[STAMP].to_list() == [new_stamp]
+        return out.exists() and _is_format_1(header_of(out)) and side_files.is_format_1(first)
+    return False
+
+
+def read_corpus(path: Path) -> Corpus:
+    """An imported table, or any report that needs no options to import."""
+    first = header_of(path)
+    if {STAMP, "text"} <= set(first.columns):
+        return _read_format_2(path)
+    is_imported = _is_format_1(first)
+    corpus, log = read_report([path], Options(unit="ms" if is_imported else None))
+    for note in log.notes:
+        say(note)
+    if not is_imported:
+        return corpus
+    present = [side for side in SIDE_FILES if side.beside(path).exists()]
+    ours = [side for side in present if side_files.is_format_1(header_of(side.beside(path)))]
+    return dataclasses.replace(corpus, **side_files.read(path, ours, corpus.sentences))
+
+
+def _is_format_1(table: pl.DataFrame) -> bool:
+    columns = set(table.columns)
+    return {*SENTENCE_KEY, "text", "definition"} <= columns and not {"reader", "word"} & columns
+
+
+def _read_format_2(path: Path) -> Corpus:
+    table = read_stored(path, "sentences")
+    if not table[STAMP].str.starts_with(_STAMP_PREFIX).all():
+        raise CogjaxError(f"{path} was written by a later version, or its stamp was changed. Upgrade cogjax.")
+    facts = {}
+    for name in {*_FACTS} & {*table.columns}:
+        facts[name], *others = table[name].cast(pl.String).str.to_lowercase().unique()
+        if others or facts[name] not in _FACTS[name]:
+            raise CogjaxError(f"{path} must have the same {name} in all rows: {' or '.join(_FACTS[name])}.")
+    listed = [side for side in SIDE_FILES if side.count in table.columns]
+    return Corpus(
+        corpus_name(path),
+        facts.get("definition", "unknown"),
+        side_files.contract_columns(table, "sentences"),
+        split_unit=facts.get("split_unit", "text"),
+        passages=facts["passages"] == "true" if "passages" in facts else None,
+        **side_files.read(path, listed, table),
     )

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.meco import load_meco
+from cogjax.corpora.public.meco import load_meco
 from cogjax.corpora.segmenting import word_counts
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.runtime import resolve_precision

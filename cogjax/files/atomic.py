@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,26 +13,54 @@ from cogjax_schemas.errors import CogjaxError
 
 
 @contextlib.contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Yields a name to write to, and moves the result to `path` if the block succeeds."""
-    # Some writers make temporary files of their own. In a folder with a fixed name, whatever a killed
-    # process left is cleared away by the next one.
-    scratch = path.with_name(f".{path.name}.partial")
-    partial = scratch / path.name
     try:
-        scratch.mkdir(parents=True, exist_ok=True)
-        try:
+        with _scratch_folder(path) as scratch:
+            if path.exists() and not overwrite:
+                raise CogjaxError(f"{path} exists. Choose another name, or pass --overwrite.")
+            partial = scratch / path.name
             yield partial
             partial.chmod(scratch.stat().st_mode & 0o666)  # safetensors would let only its owner read
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())
             partial.replace(path)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-    except OSError as error:
+    except Exception as error:
+        # Libraries written in Rust report a full disk under their own exceptions.
+        from_rust = re.search(r"[\w ]+(?= \(os error \d+\))", str(error))
+        if isinstance(error, CogjaxError) or not (from_rust or isinstance(error, OSError)):
+            raise
+        cause = from_rust[0].strip() if from_rust else getattr(error, "strerror", None) or error
         raise CogjaxError(
-            f"Could not write {path}: {error.strerror or error}. Fix that and run the same command again."
+            f"Could not write {path}: {cause}. Fix that and run the same command again."
         ) from None
+
+
+@contextlib.contextmanager
+def _scratch_folder(path: Path) -> Iterator[Path]:
+    """Some writers make temporary files of their own. The next writer clears what a killed one left."""
+    import filelock
+
+    holder = path.with_name(f".{path.name}.partial")
+    scratch, lock = holder / "files", holder / "lock"
+    holder.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(lock, blocking=False):
+            shutil.rmtree(scratch, ignore_errors=True)
+            try:
+                scratch.mkdir()
+                yield scratch
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+                with contextlib.suppress(OSError):  # Windows removes it on release
+                    lock.unlink()
+    except filelock.Timeout:
+        raise CogjaxError(
+            f"Another command is writing {path}. Wait for it, or choose another name."
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            holder.rmdir()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,81 +4,111 @@ import csv
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
 
 import polars as pl
 
 from cogjax.files import limits
-from cogjax.files.headers import SEARCHED_ROWS, column_names, header_fit
-from cogjax.files.text import read_lines
+from cogjax.files.headers import SEARCHED_ROWS, column_names, find_header
+from cogjax.files.text import InputFile
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
 _CELL = r'(?:"(?:[^"]|"")*"|[^"\t]*)'
 _WELL_QUOTED = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?")
 _NEEDED_QUOTES = re.compile(r'(?:^|\t)"[^"]*(?:""|[\t,])')
+_LIKE_PROSE = re.compile(r"[,;] |[.!?…。！？][\"'”’»]?\s*$")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
 
+def holds_table(file: InputFile, known: Collection[str]) -> bool:
+    """For a file whose name does not say whether its lines are rows or sentences."""
+    top = [line for line in itertools.islice(file.lines(), SEARCHED_ROWS) if line.strip()]
+    for separator in "\t,;|" if top else "":
+        rows = _cells(top, separator)
+        (matches, _), index = find_header(rows, known)
+        width, below = _width(rows[index]), rows[index + 1 :]
+        if width == 1:
+            is_table = matches and index == 0 and below
+        elif matches:
+            like_header = not _LIKE_PROSE.search(top[index]) or matches > 1 and top[index].strip()[-1] != "."
+            is_table = like_header and 2 * sum(len(cells) >= width for cells in below) >= len(below)
+        else:
+            even = below and all(len(cells) == len(rows[0]) == width for cells in rows)
+            named = all(" " not in cell.strip() for cell in rows[0]) and not _LIKE_PROSE.search(top[0])
+            is_table = even and all(cell.strip() for cell in rows[0][:1]) and (separator == "\t" or named)
+        if is_table:
+            return True
+    return False
+
+
 def read_delimited(
-    path: Path, known: Collection[str], wanted: Callable[[str], bool], chunk_rows: int
+    file: InputFile, known: Collection[str], wanted: Callable[[str], bool], chunk_rows: int
 ) -> Iterator[pl.DataFrame]:
-    top = list(itertools.islice(read_lines(path), SEARCHED_ROWS))
+    top = list(itertools.islice(file.lines(), SEARCHED_ROWS))
     if not any(line.strip() for line in top):
-        raise CogjaxError(f"{path} is empty.")
-    # On a tie, the earlier line wins, and then the separator that the extension promises.
-    separators = ",\t;|" if path.suffix.lower() == ".csv" else "\t,;|"
-
-    def fit(choice: tuple[int, str]) -> tuple[int, int]:
-        return header_fit(next(csv.reader([top[choice[0]]], delimiter=choice[1]), []), known)
-
-    skipped, separator = max(itertools.product(range(len(top)), separators), key=fit)
-    quoted = separator != "\t" or _uses_quotes(itertools.islice(read_lines(path), skipped, None))
+        raise CogjaxError(f"{file} is empty.")
+    skipped, separator = _layout(file, top, known)
+    quoted = separator != "\t" or _uses_quotes(itertools.islice(file.lines(), skipped, None))
     reader = csv.reader(
-        itertools.islice(read_lines(path), skipped, None),
+        itertools.islice(file.lines(), skipped, None),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=separator != "\t",
         strict=True,
     )
-    number = skipped + 1
-
-    def checked_rows() -> Iterator[list[str]]:
-        nonlocal number
-        for cells in reader:
-            number += 1
-            if len(cells) != len(names) and (
-                _width(cells) > len(names) or _width(cells) and len(cells) < named
-            ):
-                raise CogjaxError(
-                    f"{path}, row {number} has {len(cells)} cells, and the header has {named}. Complete or "
-                    f"remove the row, and put quotes around any text that holds {separator!r} or a line "
-                    "break."
-                )
-            cells += [""] * (len(names) - len(cells))
-            yield [str(number), *[cells[place] for place in places]]
-
+    first_row = skipped + 1
+    rows: list[list[str]] = []
     try:
         header = next(reader)
+        first_row += 1
         # Spreadsheets add empty columns on the right.
         used = max(
             map(_width, csv.reader(top[skipped:], delimiter=separator, quoting=reader.dialect.quoting))
         )
-        names, named = column_names(header[:used], path), _width(header)
-        places = [place for place, name in enumerate(names) if wanted(name)]
-        schema = dict.fromkeys([ROW, *(names[place] for place in places)], pl.String)
-        rows = checked_rows()
+        names = column_names(header[:used], file)
         while True:
-            chunk = list(itertools.islice(rows, chunk_rows))
-            yield pl.DataFrame(chunk, schema, orient="row").cast({ROW: pl.Int64})
-            if len(chunk) < chunk_rows:
+            rows = []
+            rows.extend(itertools.islice(reader, chunk_rows))  # keeps the rows before an error
+            for index, cells in enumerate(rows):
+                if len(cells) != len(names):
+                    _pad(cells, len(names), _width(header), f"{file}, row {first_row + index}", separator)
+            columns = [
+                pl.Series(name, [cells[place] for cells in rows], pl.String)
+                for place, name in enumerate(names)
+                if wanted(name)
+            ]
+            yield pl.DataFrame([pl.Series(ROW, range(first_row, first_row + len(rows)), pl.Int64), *columns])
+            if len(rows) < chunk_rows:
                 return
+            first_row += len(rows)
     except csv.Error as error:
         raise CogjaxError(
-            f"{path}, row {number + 1} has a quotation mark that does not pair up ({error}). "
+            f"{file}, row {first_row + len(rows)} has a quotation mark that does not pair up ({error}). "
             'Write a quotation mark inside a quoted cell as "".'
         ) from None
+
+
+def _layout(file: InputFile, top: list[str], known: Collection[str]) -> tuple[int, str]:
+    """The header's line and the separator. On a tie, the one that the extension promises."""
+    separators = ",\t;|" if file.path.suffix.lower() == ".csv" else "\t,;|"
+    headers = {separator: find_header(_cells(top, separator), known) for separator in separators}
+    best = max(separators, key=lambda separator: (headers[separator].fit, -headers[separator].row))
+    return headers[best].row, best
+
+
+def _cells(lines: list[str], separator: str) -> list[list[str]]:
+    """Each line alone, so that a stray quotation mark in a title cannot swallow the header."""
+    return [next(csv.reader([line], delimiter=separator), []) for line in lines]
+
+
+def _pad(cells: list[str], columns: int, named: int, place: str, separator: str) -> None:
+    if _width(cells) > columns or _width(cells) and len(cells) < named:
+        raise CogjaxError(
+            f"{place} has {len(cells)} cells, and the header has {named}. Complete or remove the row, and "
+            f"put quotes around any text that holds {separator!r} or a line break."
+        )
+    cells += [""] * (columns - len(cells))
 
 
 def _width(cells: list[str]) -> int:

@@ -6,6 +6,7 @@ from cogjax_schemas.errors import CogjaxError
 
 MAX_FILE_BYTES = 4 * 10**9
 MAX_PACKED_FILE_BYTES = 10**9  # workbooks and R files, which are unpacked whole in memory
+MAX_WORKBOOK_CELLS = 100_000_000
 MAX_ROWS = 20_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 

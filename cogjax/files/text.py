@@ -1,45 +1,145 @@
 """The lines of a text file, in the encodings that editors, spreadsheets and Data Viewer write."""
 
+import codecs
+import dataclasses
 import functools
+import io
+import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
-
 from cogjax.files import limits
+from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
 
-# Guessing among all single-byte encodings would turn short texts into another script without a warning.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-_SAMPLE_BYTES = 1 << 22
+_BLOCK = 1 << 20
+_WINDOWS_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257")
+
+
+@dataclasses.dataclass
+class InputFile:
+    """A user's file. However often it is read, its size and its encoding are worked out once."""
+
+    path: Path
+    encoding: str | None = None
+    language: str | None = None  # narrows down the encodings that it could have
+    name: str | None = None  # in messages, if not its path
+
+    def __str__(self) -> str:
+        return self.name or str(self.path)
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its ending, which is always a line feed. Only a block is in memory at a time."""
+        return itertools.chain.from_iterable(self._blocks_of_lines())
+
+    def _blocks_of_lines(self) -> Iterator[list[str]]:
+        limit, earlier = limits.MAX_LINE_CHARACTERS, 0
+        with self.path.open(encoding=self._codec) as file:
+            try:
+                while block := file.read(_BLOCK) + file.readline(limit + 1):
+                    if "\0" in block:
+                        raise self._not_text()
+                    lines = io.StringIO(block).readlines()
+                    if len(longest := max(lines, key=len)) > limit:
+                        raise CogjaxError(
+                            f"{self}, line {earlier + lines.index(longest) + 1} has more than {limit:,} "
+                            "characters, which is the limit. Put one sentence or paragraph on each line."
+                        )
+                    earlier += len(lines)
+                    yield lines
+            except UnicodeError:
+                raise self._undecodable(self._codec) from None
+
+    @functools.cached_property
+    def _codec(self) -> str:
+        limits.check_file(self.path)
+        line_count, unusual, only_ascii = 0, b"", True
+        with self.path.open("rb") as file:
+            while block := file.read(_BLOCK) + file.readline(4 * limits.MAX_LINE_CHARACTERS + 4):
+                line_count += block.count(b"\n")
+                if not unusual and _is_utf8(block):
+                    only_ascii = only_ascii and block.isascii()
+                elif not unusual:
+                    unusual = block
+        limits.check_rows(self.path, line_count - 1)
+        if self.encoding:
+            return _codec_named(self.encoding)
+        if not unusual:
+            return "utf-8-sig"
+        if not only_ascii:
+            raise self._undecodable("utf-8-sig")
+        return self._detected(unusual)
+
+    def _detected(self, block: bytes) -> str:
+        import chardet
+
+        found = chardet.detect(
+            block, include_encodings=_candidates(self.language), max_bytes=len(block), no_match_encoding=None
+        )
+        if found["encoding"] is None:
+            raise self._not_text()
+        codec = _codec_named(found["encoding"])
+        if codec.startswith(("utf-8", "utf-16", "utf-32")):
+            return codec
+        if _is_partly_utf8(block, codec):
+            raise self._undecodable("utf-8-sig")
+        example = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", block.decode(codec, "replace"))[:3]
+        say(f"Read {self} as {codec}, which gives: {', '.join(example)}. If that is wrong, pass --encoding.")
+        return codec
+
+    def _not_text(self) -> CogjaxError:
+        return CogjaxError(
+            f"{self} is not a text file. Save it as UTF-8, or name its encoding with --encoding."
+        )
+
+    def _undecodable(self, codec: str) -> CogjaxError:
+        with self.path.open(encoding=codec, errors="replace") as file:
+            number = next((number for number, line in enumerate(file, start=1) if "\ufffd" in line), 1)
+        return CogjaxError(
+            f"{self}, line {number} is not {codec.removesuffix('-sig').upper()}, so the file may mix "
+            "encodings. Save all of it as UTF-8, or name its encoding with --encoding."
+        )
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Each line with its ending, which is always a line feed. Only one line is in memory at a time."""
-    limits.check_file(path)
-    unreadable = CogjaxError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    with path.open("rb") as raw:
-        sample = raw.read(_SAMPLE_BYTES)
-        if raw.read(1):
-            end = sample.rfind(b"\n")
-            sample = sample[: end + end % 2]  # between two characters, in UTF-8 and UTF-16 alike
-        raw.seek(0)
-        blocks = iter(functools.partial(raw.read, _SAMPLE_BYTES), b"")
-        limits.check_rows(path, sum(block.count(b"\n") for block in blocks) - 1)
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise unreadable
-    with path.open(encoding="utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding) as file:
-        lines = iter(functools.partial(file.readline, limits.MAX_LINE_CHARACTERS + 1), "")
-        try:
-            for number, line in enumerate(lines, start=1):
-                if "\0" in line:
-                    raise unreadable
-                if len(line) > limits.MAX_LINE_CHARACTERS:
-                    raise CogjaxError(
-                        f"{path}, line {number} has more than {limits.MAX_LINE_CHARACTERS:,} characters, "
-                        "which is the limit. Put one sentence or paragraph on each line."
-                    )
-                yield line
-        except UnicodeError:
-            raise unreadable from None
+    return InputFile(path).lines()
+
+
+def _codec_named(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")  # unlike the lookup, this refuses codecs such as base64
+    except LookupError:
+        raise CogjaxError(f"{name!r} is not an encoding. Use a name such as utf-8 or cp1251.") from None
+    codec = codecs.lookup(name).name
+    return "utf-8-sig" if codec == "utf-8" else codec
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return "\0" not in data.decode("utf-8")
+    except UnicodeError:
+        return False
+
+
+def _candidates(language: str | None) -> list[str]:
+    """Today's encodings. A few words cannot tell neighbouring code pages apart, but their language can."""
+    from chardet import EncodingEra
+    from chardet.registry import REGISTRY
+
+    code = "no" if language in ("nb", "nn") else language
+    current = {
+        str(name): entry.languages for name, entry in REGISTRY.items() if entry.era & EncodingEra.MODERN_WEB
+    }
+    if any(code in languages for languages in current.values()):
+        return [name for name, languages in current.items() if code in languages or not languages]
+    return list(current)
+
+
+def _is_partly_utf8(block: bytes, codec: str) -> bool:
+    """Other encodings pass for UTF-8 here and there by chance, but no Latin text holds `Ã©` or `â€™`."""
+    runs = re.findall(rb"[\x80-\xff]+", block)
+    valid = [run for run in runs if _is_utf8(run)]
+    if codec in _WINDOWS_LATIN and any(run.startswith((b"\xc3", b"\xe2\x80")) for run in valid):
+        return True
+    return 2 * len(valid) >= len(runs) > 0

@@ -1,8 +1,9 @@
 """Writing tables, in the format that the extension names."""
 
+import contextlib
 import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -31,21 +32,35 @@ def write_table(path: Path | None, table: pl.DataFrame) -> None:
     write_chunks(path, [table])
 
 
-def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame]) -> None:
+def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame], *, overwrite: bool = True) -> None:
     """Write one table from its parts, holding one part at a time. No path means CSV on standard output."""
     if path is None:
         _write_text(sys.stdout, chunks, ",")
         return
-    with atomic_path(path) as partial:
-        if separator := _SEPARATORS.get(path.suffix.lower()):
-            with partial.open("w", encoding="utf-8", newline="") as file:
-                _write_text(file, chunks, separator)
-            return
-        parts = []
-        for number, chunk in enumerate(chunks):
-            parts.append(partial.with_name(f"part-{number}"))
-            chunk.write_parquet(parts[-1])
-        pl.scan_parquet(parts, glob=False).sink_parquet(partial)
+    with atomic_path(path, overwrite=overwrite) as partial:
+        _write_file(partial, chunks)
+
+
+def write_together(tables: Mapping[Path, pl.DataFrame]) -> None:
+    """No file is replaced until all are written, and the first one is replaced last."""
+    with contextlib.ExitStack() as stack:
+        for path, table in tables.items():
+            _write_file(stack.enter_context(atomic_path(path)), [table])
+
+
+def _write_file(path: Path, chunks: Iterable[pl.DataFrame]) -> None:
+    if separator := _SEPARATORS.get(path.suffix.lower()):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            _write_text(file, chunks, separator)
+        return
+    parts = []
+    for number, chunk in enumerate(chunks):
+        parts.append(path.with_name(f"part-{number}"))
+        chunk.write_parquet(parts[-1])
+    if len(parts) == 1:
+        parts[0].replace(path)
+    else:
+        pl.scan_parquet(parts, glob=False).sink_parquet(path)
 
 
 def _write_text(file: IO[str], chunks: Iterable[pl.DataFrame], separator: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cogjax.corpora.meco import LANGUAGES
+from cogjax.corpora.meco_texts import LANGUAGES
 
 _LABELS = LANGUAGES | {
     "all": "Mean",

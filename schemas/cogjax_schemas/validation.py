@@ -24,7 +24,7 @@ def validate(
     source: str,
     names: dict[str, str] | None = None,
 ) -> pl.DataFrame:
-    """The table with the contract's types, or a CogjaxError that names `source`, the row and the column.
+    """The table with the contract's types, or a CogjaxError with each column's first bad row.
 
     `names` are the user's own names for the columns.
     """
@@ -44,14 +44,20 @@ def validate(
     try:
         return schema.validate(table, lazy=True)
     except pandera.errors.SchemaErrors as errors:
-        case = errors.failure_cases.sort("index", nulls_last=True).row(0, named=True)
-        place = "" if case["index"] is None else f", row {rows[case['index']]}"
-        rule = next(
-            (text for name, text in _EXPECTATIONS.items() if case["check"].startswith(name)), case["check"]
-        )
-        value = "nothing" if case["failure_case"] is None else repr(case["failure_case"])
-        column = (names or {}).get(case["column"], case["column"])
-        raise CogjaxError(f"{source}{place}, column {column}: expected {rule}, found {value}.") from None
+        cases = errors.failure_cases.sort("index", nulls_last=True)
+        first_of_each = cases.unique("column", keep="first", maintain_order=True).to_dicts()
+        raise CogjaxError(
+            "\n".join(source + _complaint(case, rows, names or {}) for case in first_of_each)
+        ) from None
+
+
+def _complaint(case: dict, rows: pl.Series, names: dict[str, str]) -> str:
+    place = "" if case["index"] is None else f", row {rows[case['index']]}"
+    rule = next(
+        (text for name, text in _EXPECTATIONS.items() if case["check"].startswith(name)), case["check"]
+    )
+    value = "nothing" if case["failure_case"] is None else repr(case["failure_case"])
+    return f"{place}, column {names.get(case['column'], case['column'])}: expected {rule}, found {value}."
 
 
 def refuse_repeats(table: pl.DataFrame, key: list[str], source: str) -> None:

@@ -1,119 +1,136 @@
 """The report formats, described as data: which of their columns are which of ours."""
 
 import dataclasses
+from collections.abc import Iterable
 
-from cogjax.files.headers import find_column
-from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.measures import WORD_MEASURES
 from cogjax_schemas.names import STRUCTURAL_FEATURES
 
+Columns = dict[str, tuple[str, ...]]  # for each of our columns, their names, the most certain first
+
 GO_PAST = ("go_past_duration", "selective_go_past_duration")  # regression duration is their difference
-SENTENCE_FACTS = ("text_order", *STRUCTURAL_FEATURES)
+SENTENCE_FACTS = ("text_order", "family", *STRUCTURAL_FEATURES)
+PLACES = ("reader", "language", "trial", "text_id", "condition", "sentence_id", "word_id")
+LABELS = (*PLACES, "word", "text", "definition", "family")  # every other column holds numbers
 
 
 @dataclasses.dataclass(frozen=True)
 class Format:
     name: str
-    marks: tuple[str, ...]  # our columns that a file must have to count as this format
-    columns: dict[str, tuple[str, ...]]
+    marks: tuple[tuple[str, ...], ...]  # a file needs a column from each of these to count as this format
+    columns: Columns
 
 
-# `text_id` is an item, the same for every reader. `trial` is only the order of presentation.
-_EVERYWHERE = {"text_id": ("text_id", "item_id", "itemid", "item"), "language": ("language", "lang")}
-_POPEYE = _EVERYWHERE | {
-    "reader": ("uniform_id", "subid"),
-    "trial": ("trialid",),
-    "sentence_id": ("sentnum",),
+def _merged(*tables: Columns) -> Columns:
+    merged: Columns = {}
+    for table in tables:
+        for ours, names in table.items():
+            merged[ours] = tuple(dict.fromkeys([*merged.get(ours, ()), *names]))
+    return merged
+
+
+def _numbered(*stems: str) -> tuple[str, ...]:
+    endings = ("id", "number", "num", "nr", "no", "n", "index", "idx")
+    return tuple(f"{stem}_{ending}" for stem in stems for ending in endings)
+
+
+def _own(names: Iterable[str]) -> Columns:
+    return {name: (name,) for name in names}
+
+
+# IA_SKIP, WORD_SKIP and firstrun.skip mean "not on the first pass", whereas skip_rate means "never".
+_GECO_MEASURES: Columns = {
+    "fixation_count": ("WORD_FIXATION_COUNT",),
+    "total_duration": ("WORD_TOTAL_READING_TIME",),
+    "first_pass_duration": ("WORD_GAZE_DURATION",),
+    "first_fixation_duration": ("WORD_FIRST_FIXATION_DURATION",),
+    "go_past_duration": ("WORD_GO_PAST_TIME",),
+    "selective_go_past_duration": ("WORD_SELECTIVE_GO_PAST_TIME",),
+    "first_pass_skip": ("WORD_SKIP",),
 }
-
-GECO = Format(
-    "GECO workbook",
-    ("reader", "word_id"),
+_DATA_VIEWER_MEASURES: Columns = {
+    "fixation_count": ("IA_FIXATION_COUNT",),
+    "total_duration": ("IA_DWELL_TIME",),
+    "first_pass_duration": ("IA_FIRST_RUN_DWELL_TIME",),
+    "first_fixation_duration": ("IA_FIRST_FIXATION_DURATION",),
+    "go_past_duration": ("IA_REGRESSION_PATH_DURATION",),
+    "selective_go_past_duration": ("IA_SELECTIVE_REGRESSION_PATH_DURATION",),
+    "regression_rate": ("IA_REGRESSION_OUT",),
+    "first_pass_skip": ("IA_SKIP",),
+}
+_POPEYE_MEASURES: Columns = {
+    "fixation_count": ("nfix", "total.nfix"),
+    "total_duration": ("dur", "total.dur"),
+    "first_pass_duration": ("firstrun.dur", "firstpass.dur"),
+    "first_fixation_duration": ("firstfix.dur",),
+    "go_past_duration": ("firstrun.gopast", "gopast"),
+    "selective_go_past_duration": ("firstrun.gopast.sel", "gopast.sel"),
+    "regression_rate": ("firstrun.reg.out",),
+    "first_pass_skip": ("firstrun.skip",),
+}
+_READERS = ("participant", "subject", "subj", "sub", "pp", "reader")
+# `text_id` is an item, the same for every reader. `trial` is only the order of presentation.
+_EVERYWHERE = _merged(
+    _own([*WORD_MEASURES, *GO_PAST, "surprisal", "reader", "text_order", "family"]),
+    _DATA_VIEWER_MEASURES,
+    _GECO_MEASURES,
+    _POPEYE_MEASURES,
     {
-        "reader": ("PP_NR",),
-        "word_id": ("WORD_ID",),
-        "word": ("WORD",),
-        "fixation_count": ("WORD_FIXATION_COUNT",),
-        "total_duration": ("WORD_TOTAL_READING_TIME",),
-        "first_pass_duration": ("WORD_GAZE_DURATION",),
-        "go_past_duration": ("WORD_GO_PAST_TIME",),
-        "selective_go_past_duration": ("WORD_SELECTIVE_GO_PAST_TIME",),
+        "reader": (*_READERS, *_numbered(*_READERS), "RECORDING_SESSION_LABEL", "DATA_FILE", "uniform_id"),
+        "text_id": ("text_id", "item_id", "item", *_numbered("text", "item")),
+        "language": ("language", "lang"),
     },
 )
-DATA_VIEWER = Format(
+
+
+def _format(name: str, marks: Iterable[str], columns: Columns) -> Format:
+    return Format(name, tuple(columns[mark] for mark in marks), _merged(columns, _EVERYWHERE))
+
+
+GECO = _format(
+    "GECO workbook",
+    ("reader", "word_id", "trial"),
+    _GECO_MEASURES | {"reader": ("PP_NR",), "word_id": ("WORD_ID",), "word": ("WORD",), "trial": ("PART",)},
+)
+DATA_VIEWER = _format(
     "Data Viewer interest-area report",
     ("trial", "word_id"),
-    _EVERYWHERE
+    _DATA_VIEWER_MEASURES
     | {
         "reader": ("RECORDING_SESSION_LABEL", "DATA_FILE"),
         "trial": ("TRIAL_INDEX",),
         "word_id": ("IA_ID",),
         "word": ("IA_LABEL",),
-        "fixation_count": ("IA_FIXATION_COUNT",),
-        "total_duration": ("IA_DWELL_TIME",),
-        "first_pass_duration": ("IA_FIRST_RUN_DWELL_TIME",),
-        "go_past_duration": ("IA_REGRESSION_PATH_DURATION",),
-        "selective_go_past_duration": ("IA_SELECTIVE_REGRESSION_PATH_DURATION",),
     },
 )
-_POPEYE_MEASURES = {
-    "fixation_count": ("nfix", "total.nfix"),
-    "total_duration": ("dur", "total.dur"),
-    "first_pass_duration": ("firstrun.dur", "firstpass.dur"),
-    "go_past_duration": ("firstrun.gopast", "gopast"),
-    "selective_go_past_duration": ("firstrun.gopast.sel", "gopast.sel"),
+_POPEYE = _POPEYE_MEASURES | {
+    "reader": ("uniform_id", "subid"),
+    "trial": ("trialid",),
+    "sentence_id": ("sentnum",),
 }
-POPEYE_WORDS = Format(
+POPEYE_WORDS = _format(
     "popEye word report",
     ("trial", "word_id"),
-    _POPEYE | _POPEYE_MEASURES | {"word_id": ("ianum", "wordnum"), "word": ("ia", "word")},
+    _POPEYE | {"word_id": ("ianum", "wordnum"), "word": ("ia", "word"), "skip_rate": ("skip",)},
 )
-POPEYE_SENTENCES = Format(
+POPEYE_SENTENCES = _format(
     "popEye sentence report",
     ("trial", "sentence_id", "text"),
-    _POPEYE | _POPEYE_MEASURES | {"text": ("sent",), "word_count": ("sent.nwords",)},
+    _POPEYE | {"text": ("sent",), "word_count": ("sent.nwords",)},
 )
-_OWN_NAMES = (
-    "trial",
-    "sentence_id",
-    "word_id",
-    "word",
-    "definition",
-    *SENTENCE_MEASURES,
-    *GO_PAST,
-    *SENTENCE_FACTS,
-)
-TABLE = Format(
+TABLE = _format(
     "table",
     (),
-    _EVERYWHERE
-    | {name: (name,) for name in _OWN_NAMES}
-    | {"reader": ("reader", "participant", "subject"), "text": ("text", "sentence")},
+    _own(["definition", *STRUCTURAL_FEATURES])
+    | {
+        "trial": ("trial", *_numbered("trial")),
+        "condition": ("condition", "cond"),
+        "sentence_id": _numbered("sentence", "sent"),
+        "word_id": (*_numbered("word"), "word_pos", "word_position", "IA_ID", "ianum"),
+        "word": ("word", "IA_LABEL", "ia"),
+        "text": ("text", "sentence"),
+    },
 )
-_FORMATS = (GECO, DATA_VIEWER, POPEYE_WORDS, POPEYE_SENTENCES, TABLE)
-KNOWN_NAMES = {name for format in _FORMATS for names in format.columns.values() for name in names}
-
-
-def recognize(columns: list[str], mapped: dict[str, str], source: str) -> tuple[Format, dict[str, str]]:
-    """The file's format, and the file's name for each of our columns that it has."""
-    if unknown := set(mapped) - set(TABLE.columns):
-        raise CogjaxError(f"--column cannot set {min(unknown)}. Choose from: {', '.join(TABLE.columns)}.")
-    format = next(f for f in _FORMATS if all(find_column(columns, *f.columns[mark]) for mark in f.marks))
-    candidates = format.columns | {ours: (theirs,) for ours, theirs in mapped.items()}
-    free = [name for name in columns if not find_column(mapped.values(), name)]
-    found = {
-        ours: column
-        for ours, names in candidates.items()
-        if (column := find_column(columns if ours in mapped else free, *names))
-    }
-    required = [[ours] for ours in mapped] + [["text", "word"], [*SENTENCE_MEASURES]]
-    required += [["reader"]] * (format is not TABLE)
-    for choices in required:
-        if not set(choices) & set(found):
-            expected = " or ".join(candidates[name][0] for name in choices if name in candidates)
-            raise MissingColumnError(f"{source} has no column {expected}.")
-    return format, found
-
-
-class MissingColumnError(CogjaxError):
-    """The caller adds the file's other columns to the message."""
+FORMATS = (GECO, DATA_VIEWER, POPEYE_WORDS, POPEYE_SENTENCES, TABLE)
+POPEYE = (POPEYE_WORDS, POPEYE_SENTENCES)
+KNOWN_NAMES = {name for format in FORMATS for names in format.columns.values() for name in names}

@@ -3,70 +3,93 @@
 import collections
 import hashlib
 import statistics
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
-from cogjax.corpora.importing.versions import Slot, Version
+from cogjax.corpora.importing.sentences import Sentence
+from cogjax.corpora.importing.versions import Version
 
 _AGREEMENT = 0.8
+_SLOT_COLUMNS = {
+    "sentence_id": pl.Int64,
+    "word_id": pl.Int64,
+    "our_word": pl.Int64,  # the area's first word, counting from 1
+    "in_phrase": pl.Boolean,  # whether that word lies in an area of several words
+    "shares_word": pl.Boolean,  # whether it has other areas too
+    "is_mark": pl.Boolean,  # whether the area has no letters
+    "copy": pl.Int64,
+}
+_COPY_COLUMNS = {
+    "version": pl.Int64,
+    "position": pl.Int64,  # among its version's sentences
+    "text_id": pl.String,
+    "our_sentence": pl.Int64,
+    "text": pl.String,
+    "usual": pl.Boolean,  # false where a version divides a sentence into words differently from most readers'
+    "size": pl.Int64,  # in rows
+    "flaw": pl.String,
+}
 
 
-class Sentence(NamedTuple):
-    number: int  # in the file, or counted
-    text: str
-    slots: list[Slot]
-
-    @property
-    def content(self) -> str:
-        """Spaces depend on how the interest areas were drawn. Case and punctuation may be the experiment."""
-        return "".join(self.text.split())
+class _Copy(NamedTuple):
+    version: int
+    position: int
+    sentence: Sentence
 
 
 def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: list[str]) -> pl.DataFrame:
-    """One row for each slot of each version, with the text and the sentence that it belongs to.
-
-    `usual` is false where a version divides a sentence into words differently from most readers'.
-    """
-    rows, disputed = [], []
+    """One row for each slot of each version, with the text, the sentence and the word that it belongs to."""
+    slots: list[tuple] = []
+    described: list[tuple] = []
+    disputed = []
     for (_, text_id), members in _texts(versions, sentences).items():
-        found: dict[tuple[str, int], list[tuple[int, Sentence]]] = {}
-        for index in members:
-            seen: collections.Counter[str] = collections.Counter()
-            for sentence in sentences[index]:
-                seen[sentence.content] += 1
-                found.setdefault((sentence.content, seen[sentence.content]), []).append((index, sentence))
-        copies = sorted(found.values(), key=lambda held: statistics.fmean(copy.number for _, copy in held))
-        numbers = [held[0][1].number for held in copies]
+        distinct = _distinct_sentences(members, sentences)
+        numbers = [copies[0].sentence.number for copies in distinct]
         if len(set(numbers)) < len(numbers):
-            numbers = list(range(1, len(copies) + 1))
+            numbers = list(range(1, len(distinct) + 1))
             disputed.append(text_id)
-        for number, held in zip(numbers, copies, strict=True):
-            text = held[0][1].text
-            for index, copy in held:
-                shared = (index, text_id, number, text, copy.text == text, len(copy.slots))
-                rows += [(*slot, place, *shared) for place, slot in enumerate(copy.slots, start=1)]
+        for number, copies in zip(numbers, distinct, strict=True):
+            usual = copies[0].sentence
+            for index, position, own in copies:
+                slots += [(*slot, len(described)) for slot in _slots(own, versions[index])]
+                is_usual = own.words == usual.words
+                described.append(
+                    (index, position, text_id, number, usual.text, is_usual, len(own.slots), own.flaw)
+                )
     if disputed:
         notes.append(
             f"Not all readers saw the same sentences in text {', '.join(disputed[:10])}"
             f"{' and others' * (len(disputed) > 10)}. Each wording has a row of its own."
         )
-    names = [
-        "sentence_id",
-        "word_id",
-        "place",
-        "version",
-        "our_text",
-        "our_sentence",
-        "text",
-        "usual",
-        "size",
-    ]
-    types = {"our_text": pl.String, "text": pl.String, "usual": pl.Boolean}
-    return pl.DataFrame(rows, {name: types.get(name, pl.Int64) for name in names}, orient="row")
+    table = pl.DataFrame(slots, _SLOT_COLUMNS, orient="row")
+    table = table.hstack(pl.DataFrame(described, _COPY_COLUMNS, orient="row")[table["copy"]])
+    # An area that lies in two sentences still has only one row.
+    return table.unique(["version", "sentence_id", "word_id"], keep="first").drop("copy")
 
 
-def _texts(versions: list[Version], sentences: list[list[Sentence]]) -> dict[tuple[str, str], list[int]]:
+def _distinct_sentences(members: list[int], sentences: list[list[Sentence]]) -> list[list[_Copy]]:
+    """A text's sentences in reading order, each with its copies in the text's versions."""
+    found = collections.defaultdict(list)
+    for index in members:
+        seen: collections.Counter[str] = collections.Counter()
+        for position, sentence in enumerate(sentences[index]):
+            seen[sentence.content] += 1
+            found[sentence.content, seen[sentence.content]].append(_Copy(index, position, sentence))
+    return sorted(found.values(), key=lambda copies: statistics.fmean(c.sentence.number for c in copies))
+
+
+def _slots(sentence: Sentence, version: Version) -> Iterator[tuple]:
+    areas = collections.Counter(word for words in sentence.slots.values() for word in words)
+    in_phrases = {word for words in sentence.slots.values() if len(words) > 1 for word in words}
+    for slot, words in sentence.slots.items():
+        word = words[0] if words else 0
+        is_mark = not any(map(str.isalnum, version.content[slot]))
+        yield *slot, word + 1, word in in_phrases, areas[word] > 1, is_mark
+
+
+def _texts(versions: list[Version], sentences: list[list[Sentence]]) -> dict[tuple, list[int]]:
     """The versions of each (language, text id), the most often read first."""
     groups: list[list[int]] = []
     owners: dict[tuple, int] = {}
@@ -88,7 +111,7 @@ def _texts(versions: list[Version], sentences: list[list[Sentence]]) -> dict[tup
     if None in names or len(set(zip(languages, names, strict=True))) < len(groups):
         contents = ["".join(sentence.content for sentence in sentences[group[0]]) for group in groups]
         names = ["t" + hashlib.sha256(content.encode()).hexdigest()[:12] for content in contents]
-    texts: dict[tuple[str, str], list[int]] = {}
+    texts: dict[tuple, list[int]] = {}
     for language, name, group in zip(languages, names, groups, strict=True):
         texts.setdefault((language, str(name)), []).extend(group)
     return texts

@@ -1,111 +1,131 @@
-"""A report's rows under our column names, with numbers parsed and every cell checked."""
+"""The rows of a report's files under our column names, with numbers parsed and every cell checked."""
 
-import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from cogjax.corpora.importing import formats
+from cogjax.corpora.importing.columns import SAMPLE_ROWS, recognize, under_our_names
 from cogjax.corpora.importing.formats import GO_PAST, Format
+from cogjax.corpora.importing.options import Options
+from cogjax.corpora.importing.places import placed
+from cogjax.corpora.importing.problems import FILE_STEP, Log
+from cogjax.corpora.importing.selecting import Selection, practice_hint
+from cogjax.corpora.importing.values import with_values
 from cogjax.corpora.languages import language_code
-from cogjax.corpora.meco import ISO_CODES
-from cogjax.corpora.segmenting import tidied
-from cogjax.corpora.sources import fetch
-from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import read_chunks, read_table
+from cogjax.files.headers import find_column
+from cogjax.files.reading import CHUNK_ROWS, is_filled, read_chunks, read_table
+from cogjax.files.text import InputFile
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.measures import SENTENCE_MEASURES, WORD_MEASURES
 from cogjax_schemas.names import ROW
-from cogjax_schemas.tables import ReportedValues
-from cogjax_schemas.validation import validate
 
-_LABELS = ("reader", "language", "trial", "text_id", "sentence_id", "word_id", "word", "text", "definition")
-# Wave 2 of MECO adds these, and a site after an underscore.
-_POPEYE_CODES = ISO_CODES | {"ba": "eu", "bp": "pt", "ch": "zh", "ic": "is", "se": "sr"}
-_ENGLISH_WORDS = ["the", "and", "of", "that", "with", "this", "it", "which", "from", "they"]
-_ENGLISH_SHARE = 0.08  # these words are about 17% of English, and under 2% of Dutch
+_ONLY_FOR_WORDS = {*WORD_MEASURES, "surprisal", "first_pass_skip", "word_id"} - {*SENTENCE_MEASURES, *GO_PAST}
 
 
-def read_rows(
-    path: Path, language: str | None, mapped: dict[str, str], notes: list[str]
-) -> tuple[Format, pl.DataFrame]:
-    known = [*formats.KNOWN_NAMES, *mapped.values()]
-    table = read_table(path, known, only_known=True)
-    try:
-        format, names = formats.recognize(table.drop(ROW).columns, mapped, str(path))
-    except formats.MissingColumnError as error:
-        columns = ", ".join(next(read_chunks(path, known)).drop(ROW).columns)
-        raise CogjaxError(f"{error} Its columns are: {columns}. Map one with --column ours=theirs.") from None
-    notes.append(f"Read {table.height:,} rows of {path} as a {format.name}.")
-    notes.append("Columns: " + ", ".join(f"{ours}={theirs}" for ours, theirs in names.items()) + ".")
-    rows = table.select(ROW, **{ours: table[theirs] for ours, theirs in names.items()})
-    rows = parse_numbers(rows, [name for name in names if name not in _LABELS], str(path), names)
-    rows = validate(ReportedValues, rows, str(path), names)
-    labels = [name for name in _LABELS if name in names]
-    rows = rows.with_columns(tidied(pl.col(labels)))
-    # R and pandas may store the id 3 as 3.0.
-    whole = [
-        name for name in labels if name not in ("word", "text") and rows[name].str.contains(r"^\d+\.0$").all()
+class Report(NamedTuple):
+    format: Format
+    names: dict[str, str]  # the file's name for each of our columns
+    rows: pl.DataFrame
+    sample: pl.DataFrame  # the first rows, with all their columns
+
+    @property
+    def unused(self) -> pl.DataFrame:
+        return pl.DataFrame([column for column in self.sample if column.name not in self.names.values()])
+
+
+def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
+    """Raises only if the texts cannot even be looked at. Other problems stay in the log."""
+    language = language_code(options.language) if options.language else None
+    selection = Selection(options.where)
+    parts: dict[int, Report] = {}
+    for index, path in enumerate(paths):
+        with log.collecting():
+            if part := _read_file(InputFile(path, options.encoding, language), options, selection, log):
+                parts[index] = part
+    log.problems += selection.unmatched()
+    if not parts:
+        log.refuse_if_any()
+        raise CogjaxError(f"{log.source} has no rows{' that --where keeps' * bool(options.where)}.")
+    first = next(iter(parts.values()))
+    for index, part in parts.items():
+        if differing := sorted((first.names | part.names)[name] for name in {*first.names} ^ {*part.names}):
+            log.problems.append(f"{paths[index]} differs from the other files in: {', '.join(differing)}.")
+            log.refuse_if_any()
+    tables = []
+    for index, part in parts.items():
+        rows = part.rows.with_columns(pl.col(ROW) + index * FILE_STEP)
+        if "reader" not in first.names and (len(paths) > 1 or first.format is not formats.TABLE):
+            rows = rows.with_columns(reader=pl.lit(_reader_names(paths)[index]))
+        tables.append(rows)
+    rows = pl.concat(tables, how="diagonal")
+    _describe(first, rows.height, log)
+    rows = placed(rows, first.format, first.names, language, log)
+    if "language" not in first.names and rows["language"].null_count():
+        log.problems.append(
+            f"{log.source} has no language column. Name its language with --lang, as in --lang en."
+        )
+    sample = first.sample.with_columns(pl.col(ROW).cast(pl.Int64) + min(parts) * FILE_STEP)
+    return Report(first.format, first.names, rows, sample)
+
+
+def _read_file(file: InputFile, options: Options, selection: Selection, log: Log) -> Report | None:
+    known = [*formats.KNOWN_NAMES, *options.columns.values(), *(c.column for c in selection.conditions)]
+    opening = next(read_chunks(file, known))
+    opening_rows = opening.filter(is_filled(opening))
+    format, names = recognize(opening_rows, options.columns)
+    if "word" not in names:
+        names = {ours: theirs for ours, theirs in names.items() if ours not in _ONLY_FOR_WORDS}
+    _check_columns(file, opening.columns[1:], format, names, options, log)
+    table = read_table(file, known, only_known=True) if opening.height == CHUNK_ROWS else opening_rows
+    table = selection.apply(table, str(file))
+    if table.is_empty():
+        log.notes.append(f"{file} has no rows to import.")
+        return None
+    rows = with_values(under_our_names(table, names), names, options.unit, str(file), log)
+    sample = opening_rows.filter(pl.col(ROW).is_in(table[ROW].head(SAMPLE_ROWS).implode()))
+    return Report(format, names, rows, sample)
+
+
+def _check_columns(
+    file: InputFile, columns: list[str], format: Format, names: dict[str, str], options: Options, log: Log
+) -> None:
+    missing = [theirs for theirs in options.columns.values() if not find_column(columns, theirs)]
+    has_text = "text" in names or "word" in names
+    measures = WORD_MEASURES if "word" in names or not has_text else SENTENCE_MEASURES
+    for choices in (("text", "word"), measures):
+        if not set(choices) & {*names, *options.columns} and not (
+            choices is measures and {*GO_PAST} <= {*names}
+        ):
+            missing.append(" or ".join([format.columns[n][0] for n in choices if n in format.columns][:3]))
+    if missing:
+        problem = (
+            f"{file} has no column {', and no '.join(missing)}. Its columns are: {', '.join(columns)}. "
+            "Map one with --column ours=theirs."
+        )
+        if not has_text:
+            raise CogjaxError(problem)
+        log.problems.append(problem)
+
+
+def _reader_names(paths: Sequence[Path]) -> list[str]:
+    stems = [path.stem for path in paths]
+    return stems if len(set(stems)) == len(stems) else [path.as_posix() for path in paths]
+
+
+def _describe(report: Report, row_count: int, log: Log) -> None:
+    names = report.names
+    log.understood += [
+        f"Read {row_count:,} rows of {log.source} as a {report.format.name}.",
+        "Columns: " + ", ".join(f"{ours}={theirs}" for ours, theirs in names.items()) + ".",
     ]
-    rows = rows.with_columns(pl.col(whole).str.strip_suffix(".0"))
-    for name in set(labels) - {"word", "definition"}:
-        if (blank := rows.filter(pl.col(name).is_null())).height:
-            raise CogjaxError(f"{path}, row {blank[ROW][0]}, column {names[name]} is empty. Fill it in.")
-    if set(GO_PAST) <= set(names) and "regression_duration" not in names:
-        rows = rows.with_columns(regression_duration=(pl.col(GO_PAST[0]) - pl.col(GO_PAST[1])).clip(0))
-    elif set(GO_PAST) & set(names) and "regression_duration" not in names:
-        notes.append("No regression duration: it needs both the go-past and the selective go-past time.")
-    if format is formats.GECO:
-        rows = _with_geco_sentences(rows, notes)
-    rows = _with_language(rows, format, language and language_code(language), path, notes)
-    if not any(rows[name].count() for name in SENTENCE_MEASURES if name in rows.columns):
-        raise CogjaxError(f"{path} has no values for any of {', '.join(SENTENCE_MEASURES)}.")
-    return format, rows
-
-
-def _with_geco_sentences(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    """WORD_ID is PART-TRIAL-WORD. No rule finds GECO's sentences, so they come from the authors' table."""
-    ids = pl.read_csv(fetch("geco/sentence_ids.tsv"), separator="\t", infer_schema=False)
-    screen = pl.col("WORD_ID").str.extract(r"^(.*)-")
-    places = ids.select(
-        word_id="WORD_ID",
-        sentence_id="SENTENCE_ID",
-        text_id=screen.first().over("SENTENCE_ID"),
-        place=pl.int_range(pl.len()).cast(pl.String),
-    )
-    known = rows.join(places, "word_id", maintain_order="left")
-    if known.is_empty():
-        raise CogjaxError("No WORD_ID belongs to GECO's English novel. Import MonolingualReadingData.xlsx.")
-    if lost := rows.height - known.height:
-        notes.append(f"Excluded {lost:,} rows whose WORD_ID is in none of the authors' sentences.")
-    return known.with_columns(word_id="place", language=pl.lit("en")).drop("place")
-
-
-def _with_language(
-    rows: pl.DataFrame, format: Format, language: str | None, path: Path, notes: list[str]
-) -> pl.DataFrame:
-    if "language" not in rows.columns:
-        if not language:
-            raise CogjaxError(
-                f"{path} has no language column. Name its language: cogjax data import --lang xx"
-            )
-        return rows.with_columns(language=pl.lit(language))
-    popeye, codes = format in (formats.POPEYE_WORDS, formats.POPEYE_SENTENCES), {}
-    for (given,), part in rows.group_by("language", maintain_order=True):
-        code = re.split("_", given.lower())[0] if popeye else given
-        words = part["word" if "word" in part.columns else "text"].str.to_lowercase().str.split(" ").explode()
-        # In MECO L2, `lang` is the reader's first language.
-        if popeye and code != "en" and words.is_in(_ENGLISH_WORDS).sum() > _ENGLISH_SHARE * len(words):
-            notes.append(f"The rows marked {given} hold English text, and count as en.")
-            code = "en"
-        try:
-            codes[given] = language_code(_POPEYE_CODES.get(code, code) if popeye else code)
-        except CogjaxError as error:
-            if not language:
-                raise CogjaxError(f"{path}, row {part[ROW][0]}: {error} Or pass --lang.") from None
-            codes[given] = language
-    if language and set(codes.values()) != {language}:
-        if not popeye or len(set(codes.values())) > 1:
-            raise CogjaxError(f"{path} says that its languages are {', '.join(codes)}. Drop --lang.")
-        codes = dict.fromkeys(codes, language)
-    return rows.with_columns(pl.col("language").replace(codes))
+    if len(log.files) > 1 and "reader" not in names:
+        log.understood.append("Each file's name is its reader.")
+    if len({*GO_PAST} & {*names}) == 1 and "regression_duration" not in names:
+        log.understood.append(
+            "No regression duration: it needs both the go-past and the selective go-past time."
+        )
+    if hint := practice_hint(report.sample, [names.get("word", ""), names.get("text", "")]):
+        log.notes.append(hint)

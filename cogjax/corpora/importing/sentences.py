@@ -1,27 +1,97 @@
 """The sentences of one version of a text, for each kind of report."""
 
+import bisect
+import collections
+import dataclasses
 import itertools
+import re
 from collections.abc import Sequence
 
 from cogjax.corpora.alignment import cut_passage
-from cogjax.corpora.importing.identity import Sentence
-from cogjax.corpora.importing.versions import Version
-from cogjax.corpora.segmenting import sentence_numbers
+from cogjax.corpora.importing import areas
+from cogjax.corpora.importing.versions import Slot, Version
+from cogjax.corpora.segmenting import STOP, split_sentences
+
+LACKS_WORDS = "of sentences in which the word numbers skip a word"
+SHARES_AREA = "of sentences that share an interest area with another sentence"
+
+
+@dataclasses.dataclass
+class Sentence:
+    number: int  # in the file, or counted
+    text: str
+    words: list[str]  # none, if the report is by sentence
+    slots: dict[Slot, list[int]]  # with the indices of each area's words
+    flaw: str | None = None  # why its rows cannot be used
+
+    @property
+    def content(self) -> str:
+        """Spaces depend on how the interest areas were drawn. Case and punctuation may be the experiment."""
+        return "".join(self.text.split())
 
 
 def as_given(version: Version) -> list[Sentence]:
-    return [Sentence(slot[0], text, [slot]) for slot, text in version.content.items()]
+    return [Sentence(slot[0], text, [], {slot: []}) for slot, text in version.content.items()]
 
 
-def from_words(version: Version, numbered: bool) -> list[Sentence]:
-    slots, words = list(version.content), list(version.content.values())
-    numbers = [slot[0] for slot in slots] if numbered else sentence_numbers(words, version.language)
-    sentences = []
-    for number, group in itertools.groupby(zip(numbers, slots, strict=True), lambda pair: pair[0]):
-        members = [slot for _, slot in group]
-        if text := " ".join(filter(None, map(version.content.get, members))):
-            sentences.append(Sentence(number, text, members))
+def from_words(version: Version, numbered: bool, pieces: dict[Slot, str] | None = None) -> list[Sentence]:
+    """`numbered` says that the file's sentence_id marks every sentence. `pieces` come from a known text."""
+    sentences: list[Sentence] = []
+    for number, group in itertools.groupby(version.content, lambda slot: slot[0]):
+        slots = list(group)
+        labels = [version.content[slot] for slot in slots]
+        spelled = [pieces[slot] for slot in slots] if pieces else None
+        if not spelled and number in version.stated:
+            spelled = areas.respell(labels, version.stated[number])
+        words = areas.words_of(labels, spelled or areas.spell(labels, version.language))
+        for part in [words] if numbered else _split(words, version.language):
+            if part:
+                sentences.append(_sentence(number if numbered else len(sentences) + 1, part, slots))
+    for first, second in itertools.pairwise(sentences):
+        if not first.slots.keys().isdisjoint(second.slots):
+            first.flaw = second.flaw = SHARES_AREA
     return sentences
+
+
+def _split(words: list[areas.Word], language: str | None) -> list[list[areas.Word]]:
+    """A word belongs to the sentence in which it starts."""
+    texts = split_sentences("".join(word.piece for word in words).strip(), language)
+    ends = itertools.accumulate(len(text.replace(" ", "")) for text in texts)
+    starts = [0, *itertools.accumulate(len(word.piece.strip()) for word in words)]
+    cuts = [0, *(bisect.bisect_left(starts, end) for end in ends)]
+    return [words[start:end] for start, end in itertools.pairwise(cuts)]
+
+
+def _sentence(number: int, words: list[areas.Word], slots: list[Slot]) -> Sentence:
+    places = collections.defaultdict(list)
+    for place, word in enumerate(words):
+        for area in dict.fromkeys(word.areas):
+            places[slots[area]].append(place)
+    text = "".join(word.piece for word in words).strip()
+    return Sentence(number, text, [word.piece.strip() for word in words], dict(places))
+
+
+def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Slot | None:
+    """Marks the sentences beside a skipped word number, and returns the first slot after such a gap."""
+    home = {slot: sentence for sentence in sentences for slot in sentence.slots}
+    slots = [slot for slot in version.content if slot in home]
+    first_gap = None
+    for before, slot in itertools.pairwise([None, *slots]):
+        if before is None or before[0] != slot[0] and slot[1] <= before[1]:
+            # The count starts here. A high number means that it runs on from another text.
+            beside = [slot] if 1 < slot[1] <= 4 and not home[slot].text[0].isupper() else []
+        elif slot[1] - before[1] <= 1:
+            beside = []
+        elif numbered and before[0] != slot[0]:
+            # Whole sentences may be missing, which harms neither neighbour.
+            beside = [slot] if home[slot].text[0].islower() else []
+            beside += [] if re.search(STOP, home[before].text) else [before]
+        else:
+            beside = [before, slot]
+        for neighbour in beside:
+            home[neighbour].flaw = LACKS_WORDS
+            first_gap = first_gap or slot
+    return first_gap
 
 
 def from_openings(version: Version, word_counts: Sequence[float], passages: Sequence[str]) -> list[Sentence]:
@@ -36,6 +106,5 @@ def from_openings(version: Version, word_counts: Sequence[float], passages: Sequ
     }
     if len(fitting) != 1:
         return []
-    return [
-        Sentence(slot[0], text, [slot]) for slot, text in zip(version.content, fitting.pop(), strict=True)
-    ]
+    texts = zip(version.content, fitting.pop(), strict=True)
+    return [Sentence(slot[0], text, [], {slot: []}) for slot, text in texts]

@@ -4,34 +4,12 @@ import polars as pl
 
 from cogjax.corpora.alignment import cut_passage, letters, match_areas
 from cogjax.corpora.corpus import Corpus, reader_means, split_words
+from cogjax.corpora.meco_texts import ISO_CODES, LANGUAGES, WITH_WORDS, WORD_TIMES, passages, word_means
 from cogjax.corpora.sources import fetch, sources
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES, SENTENCE_REGION
 from cogjax_schemas.names import PROFILING_UD_NAMES, SENTENCE_KEY, STRUCTURAL_FEATURES, WORD_KEY
 
-LANGUAGES = {
-    "en": "English",
-    "nl": "Dutch",
-    "de": "German",
-    "fi": "Finnish",
-    "et": "Estonian",
-    "nb": "Norwegian",
-    "it": "Italian",
-    "es": "Spanish",
-    "el": "Greek",
-    "tr": "Turkish",
-    "ru": "Russian",
-    "he": "Hebrew",
-    "ko": "Korean",
-}
-ISO_CODES = {"du": "nl", "ee": "et", "ge": "de", "gr": "el", "no": "nb", "sp": "es"}
-_WITH_WORDS = ("en", "nl", "de", "fi", "it", "es", "el", "tr", "ru", "he", "ko")
-_WORD_TIMES = {
-    "total_rt": "total_duration",
-    "gaze_rt": "first_pass_duration",
-    "firstfix_rt": "first_fixation_duration",
-}
-_SURPRISAL_MODEL = "mgpt_lc"  # mGPT, given the whole text so far
 # The first release has these two shifted by one text, and the later one has inconsistent English.
 _FROM_LATER_RELEASE = ["et", "it"]
 # Their trial numbers are one too low, and the paper leaves them out.
@@ -48,33 +26,8 @@ def load_meco() -> Corpus:
     )
     # Everyone read the texts in the order of their numbers.
     sentences = sentences.with_columns(text_order=pl.col("text_id").cast(float))
-    words = pl.concat(_words(sentences.filter(language=language), language) for language in _WITH_WORDS)
+    words = pl.concat(_words(sentences.filter(language=language), language) for language in WITH_WORDS)
     return Corpus("meco", SENTENCE_REGION, sentences, readings, words)
-
-
-def passages() -> dict[tuple[str, str], str]:
-    """Each text by its language and number."""
-    table = pl.read_csv(fetch("meco/texts.csv"), infer_schema=False)
-    rows = {row[0]: row for row in table.iter_rows()}
-    return {
-        (language, str(number)): _repaired(rows[name][number], language, str(number))
-        for language, name in LANGUAGES.items()
-        for number in range(1, 13)
-    }
-
-
-def _repaired(cell: str, language: str, text_id: str) -> str:
-    """A cell with quotation marks has lost its first one and gained one at the end."""
-    text = " ".join(cell.replace("\\n", " ").split())
-    if not text.endswith('"'):
-        return text
-    words = text.removesuffix('"').split()
-    if language in _WITH_WORDS:
-        areas = _areas(language).filter(trialid=text_id)["ia"].to_list()
-        for word, area in match_areas(words, areas):
-            if areas[area].replace('"', "", 1) == words[word]:
-                words[word] = areas[area]
-    return " ".join(words)
 
 
 def _report(release: str) -> pl.DataFrame:
@@ -107,28 +60,13 @@ def _sentence_texts(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _areas(language: str) -> pl.DataFrame:
-    """Word means from Wilcox et al. (2023), whose files repeat each word for several language models."""
-    columns = ["trialid", "ianum", "ia", "model", "surp", *_WORD_TIMES]
-    table = pl.read_csv(fetch(f"meco/words/{language}.csv"), columns=columns, infer_schema=False)
-    table = table.cast({"ianum": pl.Int64}).cast(
-        dict.fromkeys(["surp", *_WORD_TIMES], pl.Float64), strict=False
-    )
-    # A text's first word has no surprisal there, and stands as 0.
-    surprisal = pl.col("surp").filter(pl.col("model") == _SURPRISAL_MODEL, pl.col("ianum") > 1)
-    areas = table.group_by("trialid", "ianum").agg(
-        pl.col("ia", *_WORD_TIMES).first(), surprisal=surprisal.first()
-    )
-    return areas.rename(_WORD_TIMES).sort("trialid", "ianum")
-
-
 def _words(sentences: pl.DataFrame, language: str) -> pl.DataFrame:
     """Words that the word files lack have no values."""
-    words, areas, parts = split_words(sentences), _areas(language), []
+    words, areas, parts = split_words(sentences), word_means(language), []
     for (text_id,), text in words.group_by("text_id", maintain_order=True):
         recorded = areas.filter(trialid=text_id)
         pairs = list(match_areas(text["word"].to_list(), recorded["ia"].to_list()))
-        values = recorded[[area for _, area in pairs]].select(*_WORD_TIMES.values(), "surprisal")
+        values = recorded[[area for _, area in pairs]].select(*WORD_TIMES.values(), "surprisal")
         parts.append(text[[word for word, _ in pairs]].select(WORD_KEY).hstack(values))
     # A hyphenated word has one area for each part.
     surprisal = pl.col("surprisal")

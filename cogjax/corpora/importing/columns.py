@@ -1,0 +1,99 @@
+"""Which of a table's columns are which of ours: by their names, and then by what they hold."""
+
+import polars as pl
+
+from cogjax.corpora.importing import formats
+from cogjax.corpora.importing.formats import LABELS, Format
+from cogjax.corpora.segmenting import STOP, tidied
+from cogjax.corpora.words import UNSPACED_LETTER
+from cogjax.files.headers import find_column, plain_name
+from cogjax.files.numbers import MISSING
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.names import ROW
+
+SAMPLE_ROWS = 10_000
+_SEVERAL_WORDS = rf"[\p{{L}}\p{{M}}]\S*\s+\S*\p{{L}}|(?:{UNSPACED_LETTER}\p{{P}}*){{5}}"
+
+
+def recognize(table: pl.DataFrame, mapped: dict[str, str]) -> tuple[Format, dict[str, str]]:
+    """The table's format, and its name for each of our columns that it has."""
+    if unknown := set(mapped) - set(formats.TABLE.columns):
+        choices = ", ".join(formats.TABLE.columns)
+        raise CogjaxError(f"--column cannot set {min(unknown)}. Choose from: {choices}.")
+    columns = [name for name in table.columns if name != ROW]
+    format = next(f for f in formats.FORMATS if all(find_column(columns, *mark) for mark in f.marks))
+    names = {ours: found for ours, theirs in mapped.items() if (found := find_column(columns, theirs))}
+    free = [name for name in columns if name not in names.values()]
+    for ours, candidates in format.columns.items():
+        if ours not in mapped and (found := find_column(free, *candidates)):
+            names[ours] = found
+            free.remove(found)
+    if "text" in names:
+        _settle_text(table.head(SAMPLE_ROWS), names, free, "text" in mapped)
+    return format, names
+
+
+def _settle_text(sample: pl.DataFrame, names: dict[str, str], free: list[str], mapped: bool) -> None:
+    """A column called `text` or `sentence` may hold sentences, their numbers, or single words."""
+    column = names["text"]
+    cells = tidied_cells(sample[column])
+    is_word_column = find_column([column], *formats.TABLE.columns["word"])
+    holds_words = is_running_text(cells) or "word_id" in names and _holds_single_words(cells)
+    if (is_word_column or holds_words) and (mapped or "word" not in names):
+        names["word"] = names.pop("text")
+        return
+    rival = None if mapped else find_column(free, "sentence")
+    if "word" in names:
+        del names["text"]
+        for name in filter(None, [column, rival]):
+            number_role = "sentence_id" if plain_name(name).startswith("sent") else "text_id"
+            holds_text = _share(tidied_cells(sample[name]), _SEVERAL_WORDS) > 0.5
+            if holds_text:
+                names["text"] = name
+            else:
+                names.setdefault(number_role, name)
+    elif rival and _share(tidied_cells(sample[rival]), _SEVERAL_WORDS) > 0.5:
+        raise CogjaxError(
+            f"The columns {column} and {rival} could both be the text. Name one with --column text={rival}."
+        )
+
+
+def tidied_cells(column: pl.Series) -> pl.Series:
+    return column.alias("cells").to_frame().select(tidied(pl.col("cells"))).to_series()
+
+
+def is_running_text(cells: pl.Series) -> bool:
+    """Whether these are a text's words in order, of which only some end a sentence."""
+    return cells.count() >= 3 and _holds_single_words(cells) and 0.02 < _share(cells, STOP) < 0.5
+
+
+def _holds_single_words(cells: pl.Series) -> bool:
+    return _share(cells, _SEVERAL_WORDS) < 0.1
+
+
+def _share(cells: pl.Series, pattern: str) -> float:
+    return int(cells.str.contains(pattern).sum()) / max(cells.count(), 1)
+
+
+def under_our_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
+    """ROW and the named columns. Labels are tidied text, and numbers are still as they were written."""
+    columns = [table[ROW].cast(pl.Int64)]
+    for ours, theirs in names.items():
+        cells = table[theirs].alias(ours)
+        if ours in LABELS:
+            distinct = cells.cast(pl.String).unique()  # a report repeats its labels for every reader
+            tidy = tidied_cells(distinct)
+            if ours not in ("word", "text"):
+                tidy = _as_ids(tidy)
+            cells = cells.cast(pl.String).replace_strict(distinct, tidy, return_dtype=pl.String)
+        columns.append(cells)
+    return pl.DataFrame(columns)
+
+
+def _as_ids(cells: pl.Series) -> pl.Series:
+    """Among numbers, `NA` is a blank. R and pandas may store the id 3 as 3.0."""
+    missing = cells.str.to_lowercase().is_in(MISSING).fill_null(True)
+    present = cells.filter(~missing)
+    if present.is_empty() or not present.str.contains(r"^-?\d+(?:[.,]0+)?$").all():
+        return cells
+    return cells.str.replace(r"[.,]0+$", "").set(missing, None)

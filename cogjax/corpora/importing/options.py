@@ -1,0 +1,23 @@
+"""What a user can say about a report."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+from cogjax_schemas.errors import CogjaxError
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    language: str | None = None
+    columns: dict[str, str] = dataclasses.field(default_factory=dict)
+    definition: str | None = None
+    texts: Path | None = None
+    where: Sequence[str] = ()
+    encoding: str | None = None
+    unit: str | None = None  # of the durations. If not given, ms, and they must look like it
+    family: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.unit not in (None, "ms", "s"):
+            raise CogjaxError(f"--unit is ms or s, and not {self.unit!r}.")
