@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from cogjax_schemas.errors import CogjaxError as CogjaxError
 
 if TYPE_CHECKING:
+    from cogjax.benchmarking.command import benchmark as benchmark
+    from cogjax.benchmarking.outside import export_benchmark_words as export_benchmark_words
     from cogjax.corpora.loading import export_corpus as export_corpus
     from cogjax.corpora.loading import load_corpus as load_corpus
     from cogjax.corpora.sources import fetch_all as fetch_all
@@ -30,10 +32,12 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "baselines": "experiments.feature_baselines",
+    "benchmark": "benchmarking.command",
     "calibrate": "experiments.calibrating",
     "demo": "workflows",
     "doctor": "diagnosis",
     "evaluate": "experiments.transfer",
+    "export_benchmark_words": "benchmarking.outside",
     "export_corpus": "corpora.loading",
     "export_model": "export.hugging_face",
     "extract_features": "features.extraction",

@@ -6,22 +6,61 @@ from typing import Annotated
 from typer import Option
 
 import cogjax
-from cogjax_cli.options import RunFolder
-from cogjax_cli.printing import print_scores, print_tables
-from cogjax_schemas.names import DEFAULT_RUN
+from cogjax_cli.options import MovedModel, Overwrite, RunFolder
+from cogjax_cli.printing import print_summary, print_tables
+from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_RUN
 
 
 def evaluate(
     run: RunFolder = Path(DEFAULT_RUN),
-    corpus: Annotated[str | None, Option(metavar="meco|FILE", help="A corpus to add to the scores.")] = None,
+    corpus: Annotated[str | None, Option(metavar="NAME|FILE", help="A corpus to add to the scores.")] = None,
+    model: MovedModel = None,
 ) -> None:
-    """Score a run beside the mean and length baselines."""
-    print_scores(cogjax.evaluate(run, corpus))
+    """Score a run beside its baselines. With a new --run, score the shipped model into it."""
+    scored = cogjax.evaluate(run, corpus, model=model)["corpus"].unique(maintain_order=True).to_list()
+    print_summary(run, scored if corpus is None else scored[:1])
+
+
+def benchmark(
+    out: Annotated[Path, Option(metavar="DIR", help="Where the table and the figure go.")] = Path(
+        BENCHMARK_FOLDER
+    ),
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Another system's predictions for the exported words.")
+    ] = None,
+    export_words: Annotated[
+        Path | None, Option(metavar="FILE", help="Only write the words, for another system to predict.")
+    ] = None,
+    save_model: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write the model that learns from all training corpora.")
+    ] = None,
+    precision: Annotated[str, Option(help="Of matrix products: auto, int8, bfloat16 or float32.")] = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Score the shipped design on public corpora, each with a model that never saw it."""
+    from cogjax.report.benchmark_tables import headline
+
+    if export_words:
+        cogjax.export_benchmark_words(export_words, overwrite=overwrite)
+        print(
+            f"Wrote {export_words}. Add a column predicted_<measure> for each measure, and pass --predictions."
+        )
+        return
+    table = cogjax.benchmark(
+        out, predictions=predictions, save_model=save_model, precision=precision, overwrite=overwrite
+    )
+    print_tables([headline(table)])
+    print(f"\nEvery measure and interval is in {out}.")
 
 
 def baselines(run: RunFolder = Path(DEFAULT_RUN)) -> None:
     """Fit the paper's SVRs, and correlate features with reading."""
-    print_scores(cogjax.baselines(run), with_svrs=True)
+    from cogjax.report.score_tables import NOT_COMPARABLE, SVR_MODELS, overview
+
+    scores = cogjax.baselines(run)
+    print_tables(overview(scores.filter(scaling="paper", level="sentence"), SVR_MODELS))
+    if not scores["comparable"].all():
+        print(f"\n{NOT_COMPARABLE}.")
 
 
 def probe(
@@ -29,7 +68,10 @@ def probe(
     langs: Annotated[
         str, Option(help="PUD languages, or your own treebanks as in sv=talbanken.conllu.")
     ] = "en,ko,tr",
-    model: Annotated[str | None, Option(metavar="NAME|DIR", help="The encoder, if there is no run.")] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME|DIR", help="The encoder, if there is no run or its folder has moved."),
+    ] = None,
 ) -> None:
     """Probe every layer for the nine complexity features."""
     from cogjax.report.score_tables import probing
@@ -41,11 +83,12 @@ def probe(
 def scramble(
     run: RunFolder = Path(DEFAULT_RUN),
     shuffles: Annotated[int, Option(help="Per sentence and kind of scrambling.")] = 3,
+    model: MovedModel = None,
 ) -> None:
     """Score a run on scrambled words and on permuted pairs."""
     from cogjax.report.score_tables import scrambling
 
-    print_tables(scrambling(cogjax.scramble(run, shuffles)))
+    print_tables(scrambling(cogjax.scramble(run, shuffles, model=model)))
     print(f"\nEvery language is in {run / 'scramble.csv'}.")
 
 

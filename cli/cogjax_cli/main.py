@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from cogjax.model.process import tune_process
 from cogjax_cli import data, experiments, predicting, training
 from cogjax_schemas.errors import CogjaxError
 
@@ -19,18 +20,19 @@ def _group(description: str) -> typer.Typer:
     )
 
 
-app = _group("Predict how people read a sentence, in any language. Start with: cogjax demo")
+app = _group("Predict how people read a sentence, in any language. Start with: cogjax predict FILE")
 for command in (
-    training.demo,
-    training.train,
+    predicting.predict,
+    predicting.calibrate,
     experiments.evaluate,
+    experiments.report,
+    experiments.benchmark,
+    training.train,
+    training.demo,
+    training.reproduce,
     experiments.baselines,
     experiments.probe,
     experiments.scramble,
-    experiments.report,
-    training.reproduce,
-    predicting.predict,
-    predicting.calibrate,
     predicting.export,
     data.features,
     data.doctor,
@@ -46,6 +48,7 @@ app.add_typer(data_app, name="data")
 def main() -> None:
     # A pipe on Windows would otherwise refuse most of the world's scripts.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    tune_process()
     try:
         app(prog_name="cogjax")
     except (CogjaxError, OSError) as error:

@@ -22,6 +22,9 @@ Split = Annotated[bool, Option("--split", help="Split each line or cell into sen
 ModelName = Annotated[
     str, Option(metavar="NAME|DIR", help="An XLM-R checkpoint on Hugging Face, or its folder.")
 ]
+MovedModel = Annotated[
+    str | None, Option("--model", metavar="DIR", help="The run's encoder, if its folder has moved.")
+]
 
 
 def column_map(pairs: list[str] | None) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Tables at the terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,15 +27,9 @@ def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]]) -> None:
         console.print(table)
 
 
-def print_scores(scores: "pl.DataFrame", with_svrs: bool = False) -> None:
-    from cogjax.report import score_tables
+def print_summary(run: Path, corpora: Sequence[str]) -> None:
+    from cogjax.report.terminal import summary
 
-    if scores.is_empty():
-        return
-    if with_svrs:
-        print_tables(score_tables.overview(scores.filter(scaling="paper"), score_tables.SVR_MODELS))
-    else:
-        print_tables([*score_tables.overview(scores), *score_tables.per_language(scores)])
-    if not scores["comparable"].all():
-        print(f"\n{score_tables.NOT_COMPARABLE}.")
-    print(f"\nMeans over {scores['fold'].n_unique()} fold(s). The run folder has each fold in scores.csv.")
+    title, table, notes = summary(run, corpora)
+    print_tables([(title, table)])
+    print("\n".join(notes))

@@ -7,8 +7,8 @@ from typer import Option
 
 import cogjax
 from cogjax_cli.options import ModelName, RunFolder
-from cogjax_cli.printing import print_scores
-from cogjax_schemas.names import DEFAULT_MODEL, DEFAULT_RUN, DEMO_RUN
+from cogjax_cli.printing import print_summary
+from cogjax_schemas.names import DEFAULT_CORPUS, DEFAULT_MODEL, DEFAULT_RUN, DEMO_RUN
 
 Folds = Annotated[int, Option(help="The number of cross-validation folds.")]
 Seed = Annotated[int, Option(help="Decides the folds, the batches and dropout.")]
@@ -23,7 +23,12 @@ def demo(run: RunFolder = Path(DEMO_RUN), model: ModelName = DEFAULT_MODEL) -> N
 def train(
     run: RunFolder = Path(DEFAULT_RUN),
     folds: Folds = 5,
-    corpus: Annotated[str, Option(metavar="geco|FILE", help="GECO, or your own recordings.")] = "geco",
+    corpus: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME|FILE", help="A public corpus or your own recordings. Repeatable. Default: geco."
+        ),
+    ] = None,
     recipe: Annotated[str, Option(metavar="NAME", help="paper, transfer, multilingual or words.")] = "paper",
     model: ModelName = DEFAULT_MODEL,
     only_fold: Annotated[int | None, Option(help="Train just this fold, counting from 0.")] = None,
@@ -44,14 +49,36 @@ def train(
         float | None, Option(help="The least drop in loss that counts. Paper: 0.001.")
     ] = None,
     ridge_penalty: Annotated[
-        float | None, Option(help="For the recipes other than paper. Default: 1e5.")
+        float | None, Option(help="For the recipes other than paper. Default: cross-validated.")
     ] = None,
 ) -> None:
     """Train on eye-tracking data and score the result.
 
     If it is interrupted, the same command resumes it.
     """
-    print_scores(cogjax.train(**locals()))
+    scores = cogjax.train(
+        run,
+        corpus=corpus or DEFAULT_CORPUS,
+        recipe=recipe,
+        model=model,
+        folds=folds,
+        only_fold=only_fold,
+        seed=seed,
+        precision=precision,
+        max_steps=max_steps,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        epochs=epochs,
+        warmup=warmup,
+        weight_decay=weight_decay,
+        clip_norm=clip_norm,
+        validate_every=validate_every,
+        patience=patience,
+        min_gain=min_gain,
+        ridge_penalty=ridge_penalty,
+    )
+    if not scores.is_empty():  # it is on all hosts but the first
+        print_summary(run, scores["corpus"].unique(maintain_order=True).to_list())
 
 
 def reproduce(
@@ -65,4 +92,4 @@ def reproduce(
 
     Finished steps are not repeated.
     """
-    print(f"Wrote {cogjax.reproduce(**locals())}")
+    print(f"Wrote {cogjax.reproduce(run, folds=folds, model=model, seed=seed, max_steps=max_steps)}")

@@ -55,7 +55,9 @@ def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl
     for way in predictor.ways():
         model = _uncalibrated(predictor, corpus.texts.drop("surprisal", strict=False), way)
         fit = fit_readers(model, corpus, levels, np.ones(corpus.sentences.height, bool))
-        fits[way.variant], own_errors = with_intervals(fit, model, corpus, levels, np.ones(corpus.sentences.height, bool))
+        fits[way.variant], own_errors = with_intervals(
+            fit, model, corpus, levels, np.ones(corpus.sentences.height, bool)
+        )
         errors.append(own_errors)
     return Population([measure.key for measure in levels], fits), errors[0]
 
@@ -98,18 +100,26 @@ def with_intervals(
     for measure, fitted_at in levels.items():
         column = model.measures.index(measure)
         for level in dict.fromkeys([fitted_at, Level.SENTENCE]):
-            truth, new, old = corpus.labels(level, [measure])[:, 0], after[level][:, column], before[level][:, column]
+            truth, new, old = (
+                corpus.labels(level, [measure])[:, 0],
+                after[level][:, column],
+                before[level][:, column],
+            )
             known = ~np.isnan(truth + new)
             if known.sum() >= _FEWEST_SENTENCES:
                 bounds[bounds_key(level, measure)] = fit_margins(truth[known], new[known], level, measure)
             if level is fitted_at:
                 before_and_after = (np.abs(truth - values)[known].mean() for values in (old, new))
-                errors.append((measure.name, level.value, int(known.sum()), fit.speeds[measure.key], *before_and_after))
+                errors.append(
+                    (measure.name, level.value, int(known.sum()), fit.speeds[measure.key], *before_and_after)
+                )
     columns = ["measure", "level", "rows", "factor", "error_before", "error_after"]
     return dataclasses.replace(fit, bounds=bounds), pl.DataFrame(errors, columns, orient="row")
 
 
-def _rescaled(fit: Fit, model: Uncalibrated, levels: dict[Measure, Level], labels: dict[Measure, np.ndarray]) -> Fit:
+def _rescaled(
+    fit: Fit, model: Uncalibrated, levels: dict[Measure, Level], labels: dict[Measure, np.ndarray]
+) -> Fit:
     """With the speeds at which the predicted totals are the recorded ones."""
     speeds = dict(fit.speeds)
     for measure, level in levels.items():
@@ -149,7 +159,9 @@ def _levels(predictor: Predictor, corpus: Corpus) -> dict[Measure, Level]:
                 f"and {corpus.name} has {sentences}."
             )
         if measure.unit != "share" and not np.nansum(labels):
-            raise CogjaxError(f"{measure.name} is 0 throughout {corpus.name} ({language}). Remove that column.")
+            raise CogjaxError(
+                f"{measure.name} is 0 throughout {corpus.name} ({language}). Remove that column."
+            )
     return levels
 
 
@@ -169,4 +181,6 @@ def _uncalibrated(predictor: Predictor, texts: pl.DataFrame, way: Way) -> Uncali
         for part in predictor.read(texts, way)
     ]
     costs, inputs, starts = map(np.concatenate, zip(*parts, strict=True))
-    return Uncalibrated(measures, predictor.word_measures, costs, names, inputs, starts, predictor.models[0].finished)
+    return Uncalibrated(
+        measures, predictor.word_measures, costs, names, inputs, starts, predictor.models[0].finished
+    )

@@ -23,7 +23,9 @@ class Scale(NamedTuple):
         measures: Sequence[Measure], origins: Iterable[float], units: Iterable[float], kind: str = "deviation"
     ) -> "Scale":
         nonzero = (unit or 1.0 for unit in units)
-        return Scale(dict(zip(measures, origins, strict=True)), dict(zip(measures, nonzero, strict=True)), kind)
+        return Scale(
+            dict(zip(measures, origins, strict=True)), dict(zip(measures, nonzero, strict=True)), kind
+        )
 
 
 def counterpart(recorded: Measure, predicted: Sequence[Measure]) -> Measure | None:

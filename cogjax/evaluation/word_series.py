@@ -30,7 +30,9 @@ SERIES = {
 }
 
 
-def series_for(model: WordModel, corpus: Corpus, level: Level, with_surprisal: bool = False) -> dict[str, Series]:
+def series_for(
+    model: WordModel, corpus: Corpus, level: Level, with_surprisal: bool = False
+) -> dict[str, Series]:
     """Those that the model has, and that the corpus gives what they need."""
     if level is Level.WORD and "surprisal" in (words := corpus.table(level)).columns:
         with_surprisal = with_surprisal or words["surprisal"].count() > 0
@@ -56,10 +58,14 @@ class Values:
 
     def plan(self, model: WordModel, series: Mapping[str, Series], sentences: np.ndarray) -> None:
         """Say which model predicts which sentences. All models must have the measures of the first."""
-        self.measures = self.measures or (model.word_measures if self._level is Level.WORD else model.measures)
+        self.measures = self.measures or (
+            model.word_measures if self._level is Level.WORD else model.measures
+        )
         self._plans.append((model, series, sentences & self._chosen))
         for name in series:
-            self.arrays.setdefault(name, np.full((self._places[-1] + 1, len(self.measures)), np.nan, np.float32))
+            self.arrays.setdefault(
+                name, np.full((self._places[-1] + 1, len(self.measures)), np.nan, np.float32)
+            )
 
     def add(self, part: Part) -> None:
         for model, series, sentences in self._plans:

@@ -73,10 +73,14 @@ def redo_calibration(run: Run, *, has_new_folds: bool) -> None:
 
 def _check_target(source: Run, target: Run, data: Corpus, overwrite: bool) -> None:
     if target is not source and (not target.exists() or target.settings() != source.settings()):
-        raise CogjaxError(f"{target.path} holds something other than a copy of this model. Choose a new --out.")
+        raise CogjaxError(
+            f"{target.path} holds something other than a copy of this model. Choose a new --out."
+        )
     again = set(data.sentences["language"]) & set(Calibration.load(target.path).populations)
     if again and not overwrite:
-        raise CogjaxError(f"{target.path} is already calibrated for {', '.join(sorted(again))}. Pass --overwrite.")
+        raise CogjaxError(
+            f"{target.path} is already calibrated for {', '.join(sorted(again))}. Pass --overwrite."
+        )
 
 
 def _fitted(run: Run, data: Corpus) -> tuple[dict[str, Population], pl.DataFrame]:
@@ -98,7 +102,9 @@ def _store(run: Run, data: Corpus, populations: dict[str, Population]) -> None:
 
 def _means_in(corpus: Corpus, language: str) -> Corpus:
     parts = {part: table.filter(language=language) for part, table in corpus.tables().items()}
-    return dataclasses.replace(corpus, **{part: table if table.height else None for part, table in parts.items()})
+    return dataclasses.replace(
+        corpus, **{part: table if table.height else None for part, table in parts.items()}
+    )
 
 
 def _model_names(run: Run) -> list[str]:

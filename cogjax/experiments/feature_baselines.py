@@ -34,7 +34,9 @@ def baselines(run: str | Path = DEFAULT_RUN) -> pl.DataFrame:
     """
     stage = Stage(Run(run))
     if not stage.training_corpora:
-        raise CogjaxError(f"The SVRs learn from a run's training folds, and {run} has none. Train a run first.")
+        raise CogjaxError(
+            f"The SVRs learn from a run's training folds, and {run} has none. Train a run first."
+        )
     with stage.run.writing():
         tables.discard_damaged_predictions(stage.run)
         corpora = stage.corpora()
@@ -49,7 +51,9 @@ def baselines(run: str | Path = DEFAULT_RUN) -> pl.DataFrame:
             stage.fill(
                 "svr", corpus, functools.partial(_predict, stage, corpus, features[corpus.name], fitted)
             )
-        correlations = [_correlations(stage.run, corpus, features[corpus.name]) for corpus in corpora if corpus.measures]
+        correlations = [
+            _correlations(stage.run, corpus, features[corpus.name]) for corpus in corpora if corpus.measures
+        ]
         write_table(
             stage.run.path / "correlations.csv",
             validate(Correlations, pl.concat(correlations), "The correlations"),
@@ -85,21 +89,27 @@ def _predict(
         low, high = np.nanmin(labels, 0), np.nanmax(labels, 0)
         by_deviation = Scale.of(measures, np.nanmean(labels, 0), np.nanstd(labels, 0))
         by_range = Scale.of(measures, low, high - low, "range")
-        series = {by_deviation.kind: values, by_range.kind: {f"{name}_minmax": v for name, v in values.items()}}
-        yield fold, [
-            table
-            for scale in (by_deviation, by_range)
-            for table in prediction_tables(
-                series[scale.kind],
-                measures,
-                corpus,
-                Level.SENTENCE,
-                own,
-                fold=fold,
-                trained_on_it=stage.is_training(corpus),
-                scale=scale,
-            )
-        ]
+        series = {
+            by_deviation.kind: values,
+            by_range.kind: {f"{name}_minmax": v for name, v in values.items()},
+        }
+        yield (
+            fold,
+            [
+                table
+                for scale in (by_deviation, by_range)
+                for table in prediction_tables(
+                    series[scale.kind],
+                    measures,
+                    corpus,
+                    Level.SENTENCE,
+                    own,
+                    fold=fold,
+                    trained_on_it=stage.is_training(corpus),
+                    scale=scale,
+                )
+            ],
+        )
 
 
 def _correlations(run: Run, corpus: Corpus, features: pl.DataFrame) -> pl.DataFrame:

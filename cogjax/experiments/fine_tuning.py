@@ -21,7 +21,9 @@ from cogjax.training.schedule import train_folds
 from cogjax.training.step import Step
 
 
-def fine_tune(run: Run, settings: Settings, pool: Pool, pretrained: Pretrained, records: dict[int, FoldRecord]) -> None:
+def fine_tune(
+    run: Run, settings: Settings, pool: Pool, pretrained: Pretrained, records: dict[int, FoldRecord]
+) -> None:
     recipe = settings.recipe
     assert isinstance(recipe, Recipe)
     subwords = pretrained.tokenizer(pool.texts["text"].to_list())

@@ -60,12 +60,18 @@ def _word_costs(stage: Stage, predictor: WordCosts, request: Request, chosen: Ch
     for fold, own in chosen.items():
         for level in levels:
             values[fold, level] = found = Values(corpus, level, own)
-            series = {ENCODER: SERIES[ENCODER]} if request.controls_only else series_for(shared[fold], corpus, level)
+            series = (
+                {ENCODER: SERIES[ENCODER]}
+                if request.controls_only
+                else series_for(shared[fold], corpus, level)
+            )
             for model, sentences in _models(stage, fold, shared[fold], corpus, level):
                 found.plan(model, series, sentences)
             if stage.is_training(corpus) and len(shared[fold].speeds) > 1 and not request.controls_only:
                 found.plan(shared[fold], {SHARED: Series(ENCODER, ())}, own)
-    with progress_bar(f"Predicting {corpus.name}", total=request.texts.height, unit="sentence", delay=2) as bar:
+    with progress_bar(
+        f"Predicting {corpus.name}", total=request.texts.height, unit="sentence", delay=2
+    ) as bar:
         for part in predictor.read(request.texts, Way(in_context=True)):
             for found in values.values():
                 found.add(part)

@@ -49,7 +49,9 @@ def probe(
     treebanks = dict(map(_treebank, languages.split(",") if isinstance(languages, str) else languages))
     settings = folder.settings() if folder.exists() else None
     pretrained = folder.pretrained() if settings else Pretrained(str(model or DEFAULT_MODEL))
-    precision = resolve_precision(settings.precision if settings and settings.precision in PRECISIONS else "auto")
+    precision = resolve_precision(
+        settings.precision if settings and settings.precision in PRECISIONS else "auto"
+    )
     encoders: dict[str, tuple[str, Callable[[], Network]]] = {
         "pretrained": ("", functools.cache(lambda: frozen_network(pretrained, precision)))
     }
@@ -76,7 +78,9 @@ def probe(
                         vectors = read_tensors(cache)[0]["vectors"]
                     except CogjaxError:  # not computed yet, or damaged
                         say(f"Encoding {len(texts):,} sentences of {label} with the {encoder} encoder.")
-                        vectors = network().embed([padded_mean(ids, pretrained.config.pad_token_id) for ids in subwords])
+                        vectors = network().embed(
+                            [padded_mean(ids, pretrained.config.pad_token_id) for ids in subwords]
+                        )
                         write_tensors(cache, {"vectors": vectors})
                     table = _cross_validate(vectors, features)
                     write_table(result, table.with_columns(encoder=pl.lit(encoder), language=pl.lit(label)))
@@ -88,7 +92,9 @@ def discard_other_models_probes(run: Run, checksum: str) -> None:
     """Before a folder without a run goes on with the model of that checksum."""
     table, record = run.path / "probes.csv", run.path / _PROBED_MODEL
     if table.exists() and not (record.exists() and read_json(record) == checksum):
-        kept = table.replace(run.path / "probes" / f"other-model-{hashlib.sha256(table.read_bytes()).hexdigest()[:12]}.csv")
+        kept = table.replace(
+            run.path / "probes" / f"other-model-{hashlib.sha256(table.read_bytes()).hexdigest()[:12]}.csv"
+        )
         say(f"{table} was of another model, and has moved to {kept}. `cogjax probe` computes this model's.")
 
 

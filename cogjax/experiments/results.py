@@ -30,11 +30,15 @@ def update_scores(stage: Stage, *, with_uncertainty: bool = True) -> pl.DataFram
                 per_text = sums_per_text(scaled(rows.lazy(), corpus, calibrate=not is_training))
                 results["scores"].append(score(per_text))
                 if with_uncertainty:
-                    results["intervals"].append(intervals(pooled_over_folds(per_text) if is_training else per_text, seed))
+                    results["intervals"].append(
+                        intervals(pooled_over_folds(per_text) if is_training else per_text, seed)
+                    )
         if with_uncertainty and (ceilings := noise_ceilings(corpus, seed)) is not None:
             results["ceilings"].append(ceilings)
     if not results["scores"]:
-        raise CogjaxError(f"No held-out text of {run.path} has a label to be scored on. Train the other folds.")
+        raise CogjaxError(
+            f"No held-out text of {run.path} has a label to be scored on. Train the other folds."
+        )
     for file, parts in results.items():
         if parts:
             write_table(run.path / f"{file}.csv", pl.concat(parts))

@@ -23,7 +23,9 @@ from cogjax_schemas.names import DEFAULT_RUN
 _PERMUTATIONS = 5
 
 
-def scramble(run: str | Path = DEFAULT_RUN, shuffles: int = 3, *, model: str | Path | None = None) -> pl.DataFrame:
+def scramble(
+    run: str | Path = DEFAULT_RUN, shuffles: int = 3, *, model: str | Path | None = None
+) -> pl.DataFrame:
     """Score the word-order and permuted-pairs controls, and return their changes in R².
 
     They run on the corpora that the run was evaluated on or, if there are none, on its held-out sentences.
@@ -50,7 +52,9 @@ def scramble(run: str | Path = DEFAULT_RUN, shuffles: int = 3, *, model: str | P
                 ]
                 request = Request(corpus, with_other_words(corpus.texts, words), controls_only=True)
                 labels = {"condition": pl.lit(condition), "repeat": pl.lit(repeat, pl.Int64)}
-                stage.fill(f"{condition}-{repeat}", corpus, functools.partial(_predict, stage, request, labels))
+                stage.fill(
+                    f"{condition}-{repeat}", corpus, functools.partial(_predict, stage, request, labels)
+                )
         changes = shift_and_variance(update_scores(stage, with_uncertainty=False))
         write_table(stage.run.path / "scramble.csv", changes)
         return changes

@@ -71,11 +71,15 @@ class Stage:
 
     def fill(self, experiment: str, corpus: Corpus, compute: Callable[[Chosen], FoldTables]) -> None:
         """Store what `compute` yields for the folds that have no such predictions yet."""
-        paths = {fold: tables.predictions_path(self.run, corpus.name, experiment, fold) for fold in self.folds}
+        paths = {
+            fold: tables.predictions_path(self.run, corpus.name, experiment, fold) for fold in self.folds
+        }
         if all(path.exists() for path in paths.values()):
             return
         missing = {
-            fold: chosen for fold, chosen in self.scorable(corpus).items() if chosen.any() and not paths[fold].exists()
+            fold: chosen
+            for fold, chosen in self.scorable(corpus).items()
+            if chosen.any() and not paths[fold].exists()
         }
         for fold, parts in compute(missing) if missing else ():
             remaining = iter(parts)

@@ -98,9 +98,7 @@ def _train(
     fine_tunes = isinstance(settings.recipe, Recipe)
     precision = (runtime.resolve_precision if fine_tunes else runtime.inference_precision)(settings.precision)
     groups = text_groups(corpora)
-    roles = assign_roles(groups, settings.folds, settings.seed)
-    if not fine_tunes:  # nothing is stopped early, so nothing is set aside
-        roles = [np.where(own == VALIDATION, TRAIN, own) for own in roles]
+    roles = _roles(run, settings, corpora, groups)
     # Loaded and checked now, so that a missing file stops the command before the training and not after it.
     others = [load_corpus(name) for name in companions(settings.corpora)]
     pool = Pool.of(corpora, roles)
@@ -111,7 +109,9 @@ def _train(
         say(advice)
     with run.writing() if hosts.is_writer() else contextlib.nullcontext():
         if hosts.is_writer():
-            checksums = {path: own for c in (*corpora, *others) for path, own in file_checksums(c.name).items()}
+            checksums = {
+                path: own for c in (*corpora, *others) for path, own in file_checksums(c.name).items()
+            }
             facts = {"device": runtime.describe_devices(), "product_precision": precision}
             _start(run, settings, corpora, roles, facts | {"source_checksums": checksums})
         missing = {fold: record for fold, record in records.items() if not is_finished(run.fold_folder(fold))}
@@ -131,6 +131,18 @@ def _train(
         return scores
 
 
+def _roles(run: Run, settings: Settings, corpora: list[Corpus], groups: list[list[str]]) -> list[np.ndarray]:
+    """A run keeps the roles that it started with."""
+    stored = tables.stored_roles(run) if tables.is_intact(tables.roles_path(run)) else {}
+    shapes = {corpus.name: (settings.folds, corpus.sentences.height) for corpus in corpora}
+    if {name: own.shape for name, own in stored.items()} == shapes:
+        return [stored[corpus.name] for corpus in corpora]
+    roles = assign_roles(groups, settings.folds, settings.seed)
+    if isinstance(settings.recipe, WordRecipe):  # nothing is stopped early, so nothing is set aside
+        roles = [np.where(own == VALIDATION, TRAIN, own) for own in roles]
+    return roles
+
+
 def _needs_final_model(run: Run, settings: Settings, fitting: list[int]) -> bool:
     """It learns from every text, and joins the run with its last fold."""
     others = (run.fold_folder(fold) for fold in range(settings.folds) if fold not in fitting)
@@ -142,12 +154,11 @@ def _start(run: Run, settings: Settings, corpora: list[Corpus], roles: list[np.n
         discard_other_models_probes(run, settings.model_revision)
     run.start(settings, facts)
     for corpus in corpora:
-        if corpus.name in tables.corpus_names(run) and tables.stored_checksum(run, corpus.name) != corpus.checksum():
+        if (
+            corpus.name in tables.corpus_names(run)
+            and tables.stored_checksum(run, corpus.name) != corpus.checksum()
+        ):
             raise run.refusal(f"other data under the name {corpus.name}")
-    if tables.is_intact(tables.roles_path(run)):
-        stored = tables.stored_roles(run)
-        if any((stored[corpus.name] != own).any() for corpus, own in zip(corpora, roles, strict=True)):
-            raise run.refusal("folds that share texts")
     tables.save_roles(run, corpora, roles)
     for corpus in corpora:
         tables.save_corpus(run, corpus)
@@ -174,7 +185,9 @@ def _training_corpora(sources: Sequence[CorpusSource], recipe: AnyRecipe) -> lis
         if any(corpus.name.lower() == other.name.lower() for other in by_checksum.values()):
             corpus = dataclasses.replace(corpus, name=f"{corpus.name}_{checksum[:6]}")
             say(f"Two corpora have the same name. {source} goes under {corpus.name}.")
-        if not corpus.measures_at(Level.SENTENCE) and not (isinstance(recipe, WordRecipe) and recipe.learns_words):
+        if not corpus.measures_at(Level.SENTENCE) and not (
+            isinstance(recipe, WordRecipe) and recipe.learns_words
+        ):
             raise CogjaxError(f"{corpus.name} has measures only for single words. Use --recipe words.")
         by_checksum[checksum] = corpus
     return list(by_checksum.values())

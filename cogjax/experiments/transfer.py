@@ -56,7 +56,9 @@ def predict_and_score(run: Run, others: Sequence[Corpus]) -> tuple[pl.DataFrame,
         raise CogjaxError(f"{run.path} holds a model, and no corpus to score it on. Pass --corpus.")
     tables.discard_damaged_predictions(run)
     for corpus in stage.corpora():
-        stage.fill("transfer", corpus, functools.partial(predict_held_out, stage, Request(corpus, corpus.texts)))
+        stage.fill(
+            "transfer", corpus, functools.partial(predict_held_out, stage, Request(corpus, corpus.texts))
+        )
     return update_scores(stage), names
 
 

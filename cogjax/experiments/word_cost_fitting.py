@@ -46,7 +46,9 @@ def fit_word_costs(
     assert isinstance(recipe, WordRecipe)
     designs = ridge.designs_for(recipe.inputs, with_words=recipe.learns_words)
     layers = recipe.layers(pretrained.config.num_hidden_layers)
-    reader = Reader(ridge.all_inputs(designs), EncoderStates(pretrained, layers, settings.precision, cached=True))
+    reader = Reader(
+        ridge.all_inputs(designs), EncoderStates(pretrained, layers, settings.precision, cached=True)
+    )
     evidence = Evidence(reader.inputs)
     levels = [Level.SENTENCE, Level.WORD] if recipe.learns_words else [Level.SENTENCE]
     for corpus, shares in zip(corpora, _shares(roles, groups), strict=True):

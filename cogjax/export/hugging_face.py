@@ -26,7 +26,11 @@ from cogjax_schemas.names import DEFAULT_RUN
 
 
 def export_model(
-    out: str | Path, run: str | Path = DEFAULT_RUN, fold: int | None = None, *, model: str | Path | None = None
+    out: str | Path,
+    run: str | Path = DEFAULT_RUN,
+    fold: int | None = None,
+    *,
+    model: str | Path | None = None,
 ) -> Path:
     """Write the fold (by default the first finished one) with its tokenizer, heads and model card."""
     import transformers
@@ -78,7 +82,10 @@ def _fine_tuned(predictor: FineTuned) -> _Exported:
         predictor.pretrained.config.num_hidden_layers,
         predictor.network(0).subword_vectors,
         lambda name: stored[f"encoder.{name}"].astype("float32"),
-        {"weight": stored["heads.slopes"] * deviations[:, None], "bias": stored["heads.intercepts"] * deviations + means},
+        {
+            "weight": stored["heads.slopes"] * deviations[:, None],
+            "bias": stored["heads.intercepts"] * deviations + means,
+        },
     )
 
 

@@ -37,7 +37,11 @@ def error_scale(predicted: np.ndarray, level: Level, measure: Measure) -> np.nda
 
 
 def fit_margins(
-    truth: np.ndarray, predicted: np.ndarray, level: Level, measure: Measure, weights: np.ndarray | None = None
+    truth: np.ndarray,
+    predicted: np.ndarray,
+    level: Level,
+    measure: Measure,
+    weights: np.ndarray | None = None,
 ) -> Margins:
     errors = (truth - predicted) / error_scale(predicted, level, measure)
     if weights is None:

@@ -30,7 +30,9 @@ def pooled_bounds(predictions: Iterable[tuple[Corpus, pl.LazyFrame]]) -> Bounds:
         own = table.filter(model=model, comparable=True)
         for level in Level:
             for measure in corpus.measures_at(level):
-                rows = tables.with_truth(own, corpus, level, measure.name).select("truth", "predicted").collect()
+                rows = (
+                    tables.with_truth(own, corpus, level, measure.name).select("truth", "predicted").collect()
+                )
                 if rows.height:
                     unit = Level.WORD if level is Level.WORD else Level.SENTENCE
                     errors.setdefault((unit, measure), []).append(rows.with_columns(weight=1 / rows.height))

@@ -1,7 +1,6 @@
 """`cogjax.load().predict(...)`."""
 
 import functools
-import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -190,13 +189,11 @@ class Model:
 
 
 def _held_if_needed(stimuli: Stimuli, in_context: bool) -> Iterable[Chunk]:
-    """A short input is read once. A text may run on from one chunk to the next, so context needs them all."""
-    chunks = list(stimuli if in_context else itertools.islice(stimuli, 2))
-    if len(chunks) == 1:
-        return chunks
-    if in_context:
-        return [Chunk(pl.concat(c.theirs for c in chunks), pl.concat(c.ours for c in chunks), None)]
-    return stimuli
+    """A text may run on from one chunk to the next, so context needs them all."""
+    if not in_context or stimuli.is_word_table:
+        return stimuli
+    chunks = list(stimuli)
+    return [Chunk(pl.concat(chunk.theirs for chunk in chunks), pl.concat(chunk.ours for chunk in chunks))]
 
 
 def _at_its_row(error: TooLongError, sentences: pl.DataFrame, source: str) -> CogjaxError:

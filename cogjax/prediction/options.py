@@ -4,7 +4,15 @@ import dataclasses
 
 from cogjax.prediction.predictors import Predictor
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import DEFINITIONS, IF_FIXATED, SENTENCE_REGION, UNKNOWN, WORD_SUM, Level, Measure
+from cogjax_schemas.measures import (
+    DEFINITIONS,
+    IF_FIXATED,
+    SENTENCE_REGION,
+    UNKNOWN,
+    WORD_SUM,
+    Level,
+    Measure,
+)
 
 _LEVELS = (Level.SENTENCE, Level.WORD)
 # A model that has learned several definitions gives the first of these that it has.
@@ -46,7 +54,9 @@ class Options:
         learned = [measure.definition for measure in measures if measure.varies_by_definition]
         if self.definition and learned and self.definition not in learned:
             choices = ", ".join(dict.fromkeys(learned))
-            raise CogjaxError(f"At this level the model has no definition {self.definition}. It has: {choices}.")
+            raise CogjaxError(
+                f"At this level the model has no definition {self.definition}. It has: {choices}."
+            )
         preferred = _FROM_WORDS if predictor.word_measures else _FROM_SENTENCES
         definition = self.definition or next((name for name in preferred if name in learned), WORD_SUM)
         measures = [measure for measure in measures if measure == measure.defined_as(definition)]

@@ -52,7 +52,9 @@ class Layout:
         return theirs[added["origin"]].hstack(added.drop("origin"))
 
     def _values(self, values: np.ndarray) -> list[pl.Series]:
-        return [pl.Series(measure.name, values[:, column], pl.Float64) for measure, column in self.shown.items()]
+        return [
+            pl.Series(measure.name, values[:, column], pl.Float64) for measure, column in self.shown.items()
+        ]
 
     def _words(self, about: pl.DataFrame, estimates: Estimates) -> pl.DataFrame:
         assert estimates.facts is not None and estimates.words is not None
@@ -87,7 +89,9 @@ class Layout:
         for measure in self.shown:
             values, name = rows[measure.name].to_numpy(), measure.recorded_name
             predicted[f"predicted_{name}"] = values
-            intervals[f"low_{name}"], intervals[f"high_{name}"] = self._interval(values, measure, rows["language"])
+            intervals[f"low_{name}"], intervals[f"high_{name}"] = self._interval(
+                values, measure, rows["language"]
+            )
         numbers = pl.DataFrame(predicted | intervals).select(pl.all().round(3).fill_nan(None))
         covariates = []
         if self.level is Level.WORD:
@@ -101,7 +105,9 @@ class Layout:
                 code: " ".join(m.recorded_name for m in self.shown if m.key in population.measures)
                 for code, population in self.populations.items()
             }
-            flags["calibrated_measures"] = language.replace_strict(fitted, default=None, return_dtype=pl.String)
+            flags["calibrated_measures"] = language.replace_strict(
+                fitted, default=None, return_dtype=pl.String
+            )
         return rows.select(
             "origin",
             *(name for name in ("word_number", "word") if name in rows.columns),

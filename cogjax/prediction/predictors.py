@@ -119,7 +119,9 @@ class FineTuned(_Predictor):
         from cogjax.model.runtime import resolve_precision
 
         weights: dict = read_tensors(self.folders[place] / WEIGHTS)[0]
-        config = RegressorConfig(self.pretrained.config, len(self.measures), resolve_precision(self.precision))
+        config = RegressorConfig(
+            self.pretrained.config, len(self.measures), resolve_precision(self.precision)
+        )
         vocabulary = weights.pop("vocabulary")
         return Network(config, self.pretrained, weights, vocabulary)
 
@@ -158,7 +160,9 @@ class WordCosts(_Predictor):
         """`fits` are the calibrations, by language."""
         predictions, facts, subwords = [], [], []
         for part in self.read(sentences, way):
-            own = part.facts.select(_WORD_FACTS).with_columns(sentence=part.sentences[part.sentence_of_words()])
+            own = part.facts.select(_WORD_FACTS).with_columns(
+                sentence=part.sentences[part.sentence_of_words()]
+            )
             languages = sentences["language"].gather(own["sentence"])
             costs = _calibrated(self.costs(part, way), self, part.inputs, languages, fits)
             predictions.append(self.models[0].finished(costs, part.starts))
@@ -195,7 +199,11 @@ def open_predictor(
 
 
 def _calibrated(
-    costs: np.ndarray, predictor: _Predictor, inputs: np.ndarray, languages: pl.Series, fits: Mapping[str, Fit]
+    costs: np.ndarray,
+    predictor: _Predictor,
+    inputs: np.ndarray,
+    languages: pl.Series,
+    fits: Mapping[str, Fit],
 ) -> np.ndarray:
     for language, fit in fits.items():
         rows = languages.eq_missing(language).to_numpy()

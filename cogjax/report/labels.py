@@ -3,30 +3,38 @@
 from typing import Any
 
 from cogjax.corpora.meco_texts import LANGUAGES
+from cogjax.corpora.registry import PUBLIC
+from cogjax_schemas.measures import MEASURES
 
-_LABELS = LANGUAGES | {
-    "all": "Mean",
-    "development": "Mean, development languages",
-    "unseen": "Mean, other languages",
-    "geco": "GECO",
-    "meco": "MECO",
-    "meco_words": "MECO, per word",
-    "meco_word_sum": "MECO, summed gaze durations",
-    "encoder": "Model",
-    "encoder_alone": "Model, without context",
-    "length": "Length baseline",
-    "mean": "Mean baseline",
-    "first_pass_duration": "First-pass duration",
-    "low_frequency_words": "Low-frequency words",
-    "explained_variance": "Explained variance",
-    "r2": "R²",
-    "pearson_r2": "r²",
-    "mae": "MAE",
-    "normal": "Normal order",
-    "scrambled_inner": "Scrambled, ends kept",
-    "permuted": "Permuted pairs",
-    "finetuned": "Fine-tuned",
-}
+_LABELS = (
+    LANGUAGES
+    | {name: entry.title for name, entry in PUBLIC.items()}
+    | {
+        "all": "Mean",
+        "encoder": "Model",
+        "encoder_alone": "Model, without context",
+        "encoder_surprisal": "Model, with surprisal",
+        "encoder_shared": "Model, for any readers",
+        "lite": "Lite model",
+        "textbook": "Textbook regression",
+        "textbook_surprisal": "Textbook regression, with surprisal",
+        "word_sum": "Summed words",
+        "first_fixation_duration": "First-fixation duration",
+        "go_past_duration": "Go-past duration",
+        "length": "Length baseline",
+        "mean": "Mean baseline",
+        "first_pass_duration": "First-pass duration",
+        "low_frequency_words": "Low-frequency words",
+        "explained_variance": "Explained variance",
+        "r2": "R²",
+        "pearson_r2": "r²",
+        "mae": "MAE",
+        "normal": "Normal order",
+        "scrambled_inner": "Scrambled, ends kept",
+        "permuted": "Permuted pairs",
+        "finetuned": "Fine-tuned",
+    }
+)
 SCALING_NOTES = {
     "native": "native scaling (ms and counts; uses no test label)",
     "paper": "paper scaling (uses the test labels' mean and deviation; not zero-shot)",
@@ -37,6 +45,8 @@ SCALING_NOTES = {
 def label(name: str) -> str:
     if name.startswith("svr_"):
         return f"SVR, {name.split('_')[1]}" + " (paper's way)" * name.endswith("_minmax")
+    if name in MEASURES and name != MEASURES[name].recorded_name:
+        return f"{label(MEASURES[name].recorded_name)}, if fixated"
     is_code = len(name.split("_")[0]) <= 3 and name not in ("max_link_length",)
     return _LABELS.get(name, name if is_code else name.replace("_", " ").capitalize())
 

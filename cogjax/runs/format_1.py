@@ -78,14 +78,20 @@ def predictions(stored: pl.DataFrame, run: Path, corpus: "Corpus") -> pl.DataFra
     table = _with_levels(stored, run)
     keys = corpus.table(Level.WORD).select(*WORD_KEY[2:], place=pl.int_range(pl.len()))
     words = table.filter(level=Level.WORD.value).rename({"sentence_id": "place"}).join(keys, "place")
-    table = pl.concat([table.filter(pl.col("level") != Level.WORD.value), words.drop("place")], how="diagonal")
+    table = pl.concat(
+        [table.filter(pl.col("level") != Level.WORD.value), words.drop("place")], how="diagonal"
+    )
     return table.with_columns(pl.when(_has_paper_scaling(run)).then("relative"))
 
 
 def results(stored: pl.DataFrame, run: Path) -> pl.DataFrame:
     """Scores, intervals or ceilings."""
     table = _with_levels(stored, run)
-    return table.filter((pl.col("scaling") != "paper") | _has_paper_scaling(run)) if "scaling" in table else table
+    return (
+        table.filter((pl.col("scaling") != "paper") | _has_paper_scaling(run))
+        if "scaling" in table
+        else table
+    )
 
 
 def calibration(stored: dict[str, dict[str, float]]) -> dict[str, Any]:

@@ -138,7 +138,9 @@ def with_truth(predictions: pl.LazyFrame, corpus: Corpus, level: Level, measure:
     """The predictions of one measure at one level, beside the recorded values."""
     key = [*SENTENCE_KEY, "word_id"] if level is Level.WORD else list(SENTENCE_KEY)
     truths = corpus.table(level).select(*key, truth=measure).drop_nulls("truth")
-    return predictions.filter(level=level.value, measure=measure).join(truths.lazy(), key, maintain_order="left")
+    return predictions.filter(level=level.value, measure=measure).join(
+        truths.lazy(), key, maintain_order="left"
+    )
 
 
 def stored_result(run: Run, name: str) -> pl.DataFrame:

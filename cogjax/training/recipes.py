@@ -105,7 +105,9 @@ def get_recipe(name: str, **overrides: float | None) -> AnyRecipe:
     if isinstance(recipe, WordRecipe):
         changes.pop("max_steps", None)  # no steps are taken, which is within any limit
     if unused := [key for key in changes if key not in recipe.options]:
-        raise CogjaxError(f"The {name} recipe has no setting {unused[0]}. It has: {', '.join(recipe.options)}.")
+        raise CogjaxError(
+            f"The {name} recipe has no setting {unused[0]}. It has: {', '.join(recipe.options)}."
+        )
     return dataclasses.replace(recipe, **changes)
 
 

@@ -88,7 +88,9 @@ class Equations:
         """Each measure's weighted squared error on these rows, less a constant."""
         inputs, states = self._inputs, solution.states
         error = np.sum(states * (self._states_gram @ states), axis=0)
-        for rows, own_products, departure in zip(self._rows, self._products, solution.departures, strict=True):
+        for rows, own_products, departure in zip(
+            self._rows, self._products, solution.departures, strict=True
+        ):
             own = solution.shared + departure
             error += np.sum(own * (rows[:, :inputs] @ own + 2 * rows[:, inputs:] @ states), axis=0)
             error -= 2 * np.sum(np.vstack([own, states]) * own_products, axis=0)

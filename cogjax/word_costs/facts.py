@@ -56,7 +56,9 @@ def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     keyed = words.select("word", "readable", language=sentences["language"].gather(words["sentence"]))
     listed = [code for code in keyed["language"].drop_nulls().unique() if lexical.has_word_list(code)]
     distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["word", "language"])
-    values = [lexical.zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()]
+    values = [
+        lexical.zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()
+    ]
     distinct = distinct.with_columns(zipf=pl.Series(values, dtype=pl.Float64))
     return keyed.join(distinct, ["word", "language"], "left", maintain_order="left").select("zipf")
 

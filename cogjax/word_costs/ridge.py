@@ -50,7 +50,9 @@ def choose_penalties(
     penalties = {}
     for fitter in _fitters(evidence):
         best = fitter.best_penalties(designs[ENCODER], _penalty_choices(evidence), part_of)
-        penalties |= {measure.key: float(value) for measure, value in zip(fitter.problem.measures, best, strict=True)}
+        penalties |= {
+            measure.key: float(value) for measure, value in zip(fitter.problem.measures, best, strict=True)
+        }
     return penalties
 
 
@@ -75,7 +77,10 @@ def fit(evidence: Evidence, designs: Designs, penalties: Mapping[str, float]) ->
         measures,
         [measure for measure in measures if measure in by_word],
         designs,
-        {name: Slopes(zeros(count), zeros(size if of == ENCODER else 0)) for name, (of, _) in variants.items()},
+        {
+            name: Slopes(zeros(count), zeros(size if of == ENCODER else 0))
+            for name, (of, _) in variants.items()
+        },
         {measure.key: penalties.get(measure.key, fallback) for measure in measures},
         {corpus: {name: zeros(count) for name in variants} for corpus in corpora},
         {sample: np.full(len(measures), np.nan) for cell in cells for sample in cell.samples},

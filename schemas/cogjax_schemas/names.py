@@ -2,9 +2,11 @@
 
 DEFAULT_RUN = "runs/default"
 DEFAULT_CORPUS = "geco"
+BENCHMARK_FOLDER = "runs/benchmark"
 DEMO_RUN = "runs/demo"
 SIMULATED = "simulated"  # a corpus whose name starts with this is flagged wherever it shows
 DEFAULT_MODEL = "FacebookAI/xlm-roberta-base"
+DEFAULT_LANGUAGE_MODEL = "openai-community/gpt2"
 
 LENGTH_FEATURES = ("sentence_length", "word_length")
 FREQUENCY_FEATURES = ("word_frequency", "low_frequency_words")

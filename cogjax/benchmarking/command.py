@@ -1,0 +1,69 @@
+"""`cogjax benchmark`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from cogjax.benchmarking import shipping
+from cogjax.benchmarking.outside import read_outside
+from cogjax.benchmarking.scores import only_scored, score_corpus
+from cogjax.benchmarking.suite import Suite, public_corpora
+from cogjax.corpora.corpus import Corpus
+from cogjax.files.atomic import atomic_path
+from cogjax.files.writing import check_output, write_table
+from cogjax.model.pretrained import Pretrained
+from cogjax.prediction.bounds import Bounds
+from cogjax.prediction.held_out_bounds import pooled_bounds
+from cogjax.progress import progress_bar
+from cogjax.report.benchmark_figure import save_benchmark_figure
+from cogjax.runs.folder import Run
+from cogjax.training.recipes import SHIPPED
+from cogjax.word_costs.networks import Surprisal
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL
+
+
+def benchmark(
+    out: str | Path = BENCHMARK_FOLDER,
+    *,
+    predictions: str | Path | None = None,
+    save_model: str | Path | None = None,
+    model: str | Path = DEFAULT_MODEL,
+    lm: str | Path = DEFAULT_LANGUAGE_MODEL,
+    precision: str = "auto",
+    overwrite: bool = False,
+) -> pl.DataFrame:
+    """Score the shipped design on every public corpus, each with a model that never saw it.
+
+    Writes the table and its figure to `out`, named `benchmark`, or after the file of `predictions`, which
+    are another system's. `save_model` is a new folder for the model that learns from all training corpora.
+    """
+    path = Path(out) / (f"benchmark-{Path(predictions).stem}.csv" if predictions else "benchmark.csv")
+    check_output(path, overwrite)
+    if save_model and (Run(save_model).is_occupied() or Path(save_model).is_file()):
+        raise CogjaxError(f"{save_model} is not empty. Choose a new folder.")
+    corpora = public_corpora()
+    outside = read_outside(Path(predictions), corpora) if predictions else {}
+    pretrained = Pretrained(str(model))
+    suite = Suite(corpora, SHIPPED, pretrained, Surprisal(str(lm), precision, cached=True), precision)
+    held_out = {
+        corpus.name: suite.held_out_predictions(corpus)
+        for corpus in progress_bar("Holding out", iterable=corpora, unit="corpus")
+    }
+    parts = []
+    for corpus in corpora:
+        rows = pl.concat([held_out[corpus.name], outside.get(corpus.name, pl.DataFrame())], how="diagonal")
+        others = [other for other in suite.training if other is not corpus]
+        parts.append(score_corpus(corpus, only_scored(rows, corpus), _bounds(others, held_out)))
+    table = pl.concat(parts).fill_nan(None)
+    write_table(path, table)
+    with atomic_path(path.with_suffix(".png")) as partial:
+        save_benchmark_figure(table, partial)
+    if save_model:
+        shipping.save_model(Path(save_model), suite, pretrained, _bounds(suite.training, held_out), table)
+    return table
+
+
+def _bounds(corpora: list[Corpus], held_out: Mapping[str, pl.DataFrame]) -> Bounds:
+    return pooled_bounds((corpus, held_out[corpus.name].lazy()) for corpus in corpora)

@@ -1,0 +1,113 @@
+"""The public corpora as evidence, and the models that each of them is held out from."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.registry import PUBLIC, load_public
+from cogjax.evaluation import holdout
+from cogjax.evaluation.word_series import Series, Values, series_for
+from cogjax.experiments.word_cost_fitting import read_with_progress
+from cogjax.model.pretrained import Pretrained
+from cogjax.progress import progress_bar
+from cogjax.training.recipes import WordRecipe
+from cogjax.word_costs import ridge
+from cogjax.word_costs.evidence import Evidence, Group
+from cogjax.word_costs.model import LITE, WordModel
+from cogjax.word_costs.networks import EncoderStates, Surprisal
+from cogjax.word_costs.reading import Part, Reader
+from cogjax_schemas.measures import Level
+
+_LEVELS = (Level.SENTENCE, Level.WORD)
+_TEXT_GROUPS = 4  # a corpus in several languages has its texts held out a quarter at a time
+
+
+def public_corpora() -> list[Corpus]:
+    return [load_public(name) for name in PUBLIC]
+
+
+class Suite:
+    def __init__(
+        self,
+        corpora: Sequence[Corpus],
+        recipe: WordRecipe,
+        pretrained: Pretrained,
+        language_model: Surprisal | None,
+        precision: str,
+    ) -> None:
+        self.corpora, self.recipe = corpora, recipe
+        self.training = [corpus for corpus in corpora if not _is_scoring_only(corpus)]
+        self.designs = ridge.designs_for(recipe.inputs, with_words=True)
+        layers = recipe.layers(pretrained.config.num_hidden_layers)
+        encoder = EncoderStates(pretrained, layers, precision, cached=True)
+        self._reader = Reader(ridge.all_inputs(self.designs), encoder, language_model)
+        self.parts = {corpus.name: self._read(corpus) for corpus in corpora}
+        self._evidence = Evidence(self._reader.inputs)
+        for corpus in self.training:
+            self._add(self._evidence, corpus, [0] * corpus.sentences.height)
+        self.model_without = functools.cache(self._model_without)
+
+    def held_out_predictions(self, corpus: Corpus) -> pl.DataFrame:
+        """By models that saw none of the corpus or, if it has several languages, of the language and text."""
+        is_training = not _is_scoring_only(corpus)
+        without = self.model_without(corpus.name if is_training else None)
+        models = [(without, np.ones(corpus.sentences.height, bool))]
+        if is_training and corpus.sentences["language"].n_unique() > 1:
+            models = list(self._by_language_and_text(corpus, without.penalties))
+        seen = holdout.seen_marks(holdout.marks(other) for other in self.training if other is not corpus)
+        unseen = holdout.is_unseen(holdout.marks(corpus), seen)
+        has_surprisal = any(part.facts["surprisal"].count() for part in self.parts[corpus.name])
+        tables = []
+        for level in _LEVELS:
+            values = Values(corpus, level, unseen)
+            for model, sentences in models:
+                series = series_for(model, corpus, level, has_surprisal and level is Level.WORD)
+                values.plan(model, series | {LITE: Series(LITE, ())}, sentences)
+            for part in self.parts[corpus.name]:
+                values.add(part)
+            tables += values.tables(fold=0, trained_on_it=False)
+        return pl.concat(tables).filter("comparable")
+
+    def _model_without(self, name: str | None) -> WordModel:
+        evidence = self._evidence.only(group for group in self._evidence.groups() if group.corpus != name)
+        by_corpus = {group: group.corpus for group in evidence.groups()}
+        return ridge.fit(evidence, self.designs, ridge.choose_penalties(evidence, self.designs, by_corpus))
+
+    def _by_language_and_text(
+        self, corpus: Corpus, penalties: Mapping[str, float]
+    ) -> Iterator[tuple[WordModel, np.ndarray]]:
+        """Other corpora in that language are left out too."""
+        codes = corpus.sentences["language"].unique(maintain_order=True).to_list()
+        language = np.array([codes.index(code) for code in corpus.sentences["language"]])
+        texts = corpus.sentences["text_id"].unique(maintain_order=True).to_list()
+        text_group = np.array([texts.index(text) % _TEXT_GROUPS for text in corpus.sentences["text_id"]])
+        keys, own = language * _TEXT_GROUPS + text_group, Evidence(self._reader.inputs)
+        self._add(own, corpus, keys.tolist())
+        cells = list(itertools.product(range(len(codes)), range(_TEXT_GROUPS)))
+        for held_language, held_texts in progress_bar(f"Holding out {corpus.name}", iterable=cells, delay=2):
+            kept = np.unique(keys[(language != held_language) & (text_group != held_texts)])
+            others = [o.name for o in self.training if codes[held_language] not in o.sentences["language"]]
+            evidence = self._evidence.only(Group(name, 0) for name in others)
+            evidence = evidence.joined(own.only(Group(corpus.name, key) for key in kept.tolist()))
+            yield (
+                ridge.fit(evidence, self.designs, penalties),
+                (language == held_language) & (text_group == held_texts),
+            )
+
+    def _read(self, corpus: Corpus) -> list[Part]:
+        reader = self._reader
+        if not corpus.measures_at(Level.WORD):  # sums over sentences say too little about surprisal
+            reader = dataclasses.replace(reader, language_model=None)
+        return list(read_with_progress(reader, corpus))
+
+    def _add(self, evidence: Evidence, corpus: Corpus, keys: Sequence[int]) -> None:
+        evidence.add(corpus, self.parts[corpus.name], keys, _LEVELS, self.recipe.most_words)
+
+
+def _is_scoring_only(corpus: Corpus) -> bool:
+    return corpus.name in PUBLIC and PUBLIC[corpus.name].scoring_only
