@@ -91,7 +91,7 @@ def read_everything(encoder, language_model):
     assert shards == jax.device_count()
     return {
         "states": WordEncoder(pretrained, 2, "float32").read(texts, spans).vectors,
-        "int8": WordEncoder(pretrained, 2, "int8").read(texts, spans, np.eye(16, 3)).vectors,
+        "int8": WordEncoder(pretrained, 2, "int8").read(texts, spans).vectors,
         "predictions": network.predict(sentences),
         "layers": network.embed(sentences),
         "surprisal": LanguageModel(language_model, "float32").surprisal(texts, spans),

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cogjax.model.dropout import Noise, mix
-from cogjax.model.packing import fill_batches, pack_tightly, padded_mean
+from cogjax.model.packing import BLOCK, fill_batches, pack_tightly, padded_mean
 from cogjax.model.tokenizer import Tokenizer
 from cogjax.training.folds import TEST, TRAIN, VALIDATION, assign_roles
 from cogjax.training.loop import History
@@ -44,6 +44,14 @@ def test_packing_keeps_every_token_once(lengths):
     assert sorted(i for indices, _ in fill_batches(sentences, 256) for i in indices) == list(
         range(len(lengths))
     )
+
+
+@given(LENGTHS)
+def test_a_sentence_meets_the_edges_of_blocks_as_it_would_alone(lengths):
+    for _, packed in fill_batches([padded_mean(np.arange(length), 1) for length in lengths], 512):
+        before, after = packed.sentences[:, BLOCK - 1 : -1 : BLOCK], packed.sentences[:, BLOCK::BLOCK]
+        assert (before == packed.sentences[:, :1]).all()
+        assert (after == before).all()
 
 
 @given(st.lists(st.integers(0, 30), min_size=1).map(lambda groups: [*groups, *range(5)]), st.integers(2, 5))

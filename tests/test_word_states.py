@@ -33,12 +33,6 @@ def test_a_word_sums_the_states_of_its_subwords(encoder):
     np.testing.assert_allclose(found.vectors, expected, atol=1e-5)
 
 
-def test_a_projection_multiplies_the_sums(encoder):
-    projection = np.random.default_rng(0).normal(size=(16, 3))
-    whole, projected = (encoder.read(TEXTS, spans_of(TEXTS), matrix).vectors for matrix in (None, projection))
-    np.testing.assert_allclose(projected, whole @ projection, atol=1e-4)
-
-
 def test_int8_stays_near_float32_on_the_real_weights(xlmr):
     texts = sample_texts()[::8]
     exact, rounded = (
@@ -55,6 +49,14 @@ def test_a_text_does_not_depend_on_its_batch(encoder, precision):
     together = encoder.read(texts, spans_of(texts)).vectors
     alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts[:12]])
     np.testing.assert_allclose(together[: len(alone)], alone, atol=1e-5)
+
+
+def test_rounding_to_int8_does_not_depend_on_the_batch(xlmr):
+    """One differing digit would flip a level, and grow to the size of the whole rounding error."""
+    encoder, short = WordEncoder(xlmr, 2, "int8"), sample_texts()[:12]
+    texts = [*short, " ".join(short[:6]), " ".join(short)]
+    alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts])
+    np.testing.assert_allclose(encoder.read(texts, spans_of(texts)).vectors, alone, atol=1e-4)
 
 
 def test_a_repeated_text_is_encoded_once_whatever_its_words(encoder, monkeypatch):

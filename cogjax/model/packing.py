@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 PAPER_WIDTH = 128
+BLOCK = 64  # a CPU sums attention weights over this many places at a time
 
 
 class Tokens(NamedTuple):
@@ -50,11 +51,14 @@ class _Shelf:
         for index, sentence in enumerate(sentences):
             self.by_length.setdefault(len(sentence.ids), []).append(index)
 
+    def longest(self) -> int:
+        return max(self.by_length, default=0)
+
     def take_row(self, room: int) -> list[int]:
         """The longest sentence, and beside it those that leave the least room, longer ones first."""
         if not self.by_length:
             return []
-        lengths = [max(self.by_length)]
+        lengths = [self.longest()]
         room -= lengths[0]
         candidates = [
             length
@@ -120,14 +124,17 @@ def fill_batches(
 ) -> Iterator[tuple[list[int], Packed]]:
     """Batches for inference, where order is free. Yields each batch and which sentences it holds.
 
-    Widths and numbers of rows are rounded up, so that few shapes are compiled.
+    A row ends with the block in which its first sentence ends, so no other sentence lies in two blocks.
+    The order of a sentence's sums, and with it their rounding, then does not depend on its neighbours.
+    Numbers of rows are rounded up, so that few shapes are compiled.
     """
     shelf = _Shelf(sentences)
     while shelf.by_length:
-        longest = max(shelf.by_length)
-        width = 64 if longest <= 64 else longest + -longest % 128
+        width = BLOCK * math.ceil(shelf.longest() / BLOCK)
         device_rows = max(device_tokens // width, 1)
-        layout = [row for _ in range(devices * device_rows) if (row := shelf.take_row(width))]
+        layout: list[list[int]] = []
+        while len(layout) < devices * device_rows and shelf.longest() > width - BLOCK:
+            layout.append(shelf.take_row(width))
         chosen = [index for row in layout for index in row]
         places = itertools.count()
         layout = [[next(places) for _ in row] for row in layout]

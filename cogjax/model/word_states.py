@@ -5,13 +5,11 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float
+from jaxtyping import Array
 
 from cogjax.model import runtime
-from cogjax.model.batching import on_all_devices, run_batches
+from cogjax.model.batching import run_batches
 from cogjax.model.dropout import Noise
 from cogjax.model.encoder import Encoder
 from cogjax.model.formats import for_inference
@@ -39,8 +37,8 @@ class WordEncoder:
         self.pretrained, self.layers = pretrained, layers
         self.precision = runtime.inference_precision(precision)
 
-    def read(self, texts: Sequence[str], spans: Spans, projection: np.ndarray | None = None) -> WordStates:
-        """Each word's subwords and summed states, or those sums times a `projection` of shape (size, k).
+    def read(self, texts: Sequence[str], spans: Spans) -> WordStates:
+        """Each word's subwords and summed states.
 
         In unspaced text a subword may reach into two words, and then counts in full for both. A word of
         invisible characters has no subwords, and gets zeros.
@@ -52,20 +50,16 @@ class WordEncoder:
         position = 1 + first - np.searchsorted(subwords.text, text_of)  # <s> is at 0
         words_of = distinct.words_by_text()
 
-        size = self.pretrained.config.hidden_size if projection is None else projection.shape[1]
-        vectors = np.zeros((len(text_of), size), np.float32)
-        matrix = None if projection is None else on_all_devices(np.asarray(projection, np.float32))
-        encode = functools.partial(self._states, projection=matrix)
+        vectors = np.zeros((len(text_of), self.pretrained.config.hidden_size), np.float32)
         sentences = [plain_mean(own) for own in ids]
-        for indices, packed, states in run_batches(encode, sentences, self.pretrained.subword_vectors):
+        for indices, packed, states in run_batches(self._states, sentences, self.pretrained.subword_vectors):
             words = np.concatenate([words_of[index] for index in indices])
             text_starts = np.repeat(places_of(packed), [len(words_of[index]) for index in indices])
             vectors[words] = sum_runs(states, text_starts + position[words], counts[words])
         return WordStates(counts, vectors)
 
-    def _states(self, table: Array, packed: Packed, projection: Array | None) -> Array:
-        states = self._encoder(table, packed, Noise())[-1]
-        return states if projection is None else _project(states, projection)
+    def _states(self, table: Array, packed: Packed) -> Array:
+        return self._encoder(table, packed, Noise())[-1]
 
     @functools.cached_property
     def _encoder(self) -> Encoder:
@@ -73,8 +67,3 @@ class WordEncoder:
         encoder = Encoder(config, self.precision)
         weights: dict = {name: self.pretrained.encoder_tensor(name) for name in shapes(encoder)}
         return for_inference(binder(encoder)(weights))
-
-
-@jax.jit
-def _project(states: Float[Array, "tokens size"], projection: Float[Array, "size k"]) -> Array:
-    return jnp.matmul(states, projection, precision="highest")
