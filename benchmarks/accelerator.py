@@ -28,6 +28,7 @@ from cogjax.training.rounds import AllAtOnce
 from cogjax.training.step import Step
 
 GECO_SUBWORDS, GECO_TRAINING_SENTENCES = 4817, 2910
+PEERS = ("eager", "compiled")
 
 
 def time_cogjax(subwords: list[np.ndarray], layers: int, folds: int, steps: int) -> dict[str, float]:
@@ -52,8 +53,8 @@ def time_cogjax(subwords: list[np.ndarray], layers: int, folds: int, steps: int)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--torch-python", default=sys.executable, help="a Python with torch and transformers")
-    parser.add_argument("--peers", default="C,C-compiled")
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python with torch and transformers")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     for name, default in {"layers": 12, "folds": 5, "steps": 40}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
@@ -62,11 +63,12 @@ def main() -> None:
     lengths = np.minimum(7 + random.gamma(2.0, 7.07, GECO_TRAINING_SENTENCES).round(), 80).astype(int)
     subwords = [random.integers(4, GECO_SUBWORDS, length) for length in lengths]
     ours = time_cogjax(subwords, options.layers, options.folds, options.steps)
-    results = {"device": runtime.describe_devices(), "cogjax": ours}
+    precision = runtime.resolve_precision()
+    results = {"device": runtime.describe_devices(), "precision": precision, "cogjax": ours}
     by_length = sorted((ids.tolist() for ids in subwords[: 32 * options.steps]), key=len)
     grouped = [by_length[start : start + 32] for start in range(0, len(by_length), 32)]
-    for name in options.peers.split(","):
-        with Worker(options.torch_python, "peers.py", "step", name, options.layers) as peer:
+    for name in options.peers:
+        with Worker(options.peer_python, "peers.py", "step", options.layers, precision, name) as peer:
             first, *later = (peer.time(grouped) for _ in range(4))
         step_s = np.median(later) / options.steps
         results[name] = {

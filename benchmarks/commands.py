@@ -1,122 +1,103 @@
-"""Whole commands in new processes: at their usual size, and at ten times that."""
+"""Whole commands, each in a new process."""
 
 import argparse
-import json
-import shutil
-import tempfile
+import os
+from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
-import numpy as np
-import polars as pl
-from safetensors.numpy import load_file, save_file
-from workers import time_command
+import inputs
+from huggingface_hub import constants
+from table import Row
+from workers import Usage, time_command
 
-import cogjax
-from cogjax.corpora.corpus import split_words
-from cogjax.corpora.sources import fetch
-from cogjax.model.pretrained import Pretrained
-from cogjax_schemas.names import DEFAULT_MODEL
+from cogjax.corpora.sources import data_folder
 
 
-def usual_size(options: argparse.Namespace) -> dict:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "one.txt").write_text("The old man the boats.\n")
-        stale = shutil.ignore_patterns("svr-*", "scrambled*", "permuted-*", "probes", "*.partial")
-        run = ["--run", shutil.copytree(options.run, folder / "run", ignore=stale)]
-        quick = {
-            "help": ["--help"],
-            "predict_one_sentence": ["predict", folder / "one.txt", *run],
-            "predict_one_sentence_one_fold": ["predict", folder / "one.txt", *run, "--fold", 0],
-            "data_export_meco": ["data", "export", "meco", "--out", folder / "meco.csv", "--overwrite"],
-        }
-        slow = {
-            "probe_one_encoder": ["probe", "--run", folder / "probes"],
-            "baselines": ["baselines", *run],
-            "scramble_one_shuffle": ["scramble", "--shuffles", 1, *run],
-            "report": ["report", *run],
-        }
-        results = {
-            name: sorted((time_command(*words) for _ in range(3)), key=lambda r: r["s"])[1]
-            for name, words in quick.items()
-        }
-        return results | {name: time_command(*words) for name, words in slow.items()}
+def start(options: argparse.Namespace) -> Iterator[Row]:
+    """The median of five, after one that fills the caches."""
+    for words, target in (([], "2 s"), (["--lite"], "1 s")):
+        command = ["predict", "-", "--lang", "en", *words]
+        usages = [time_command(*command, text="The old man the boats.\n") for _ in range(6)]
+        work = f"`cogjax {' '.join(command)}`, one sentence"
+        yield Row(work, str(sorted(usages[1:])[2]), target=target)
 
 
-def growth(options: argparse.Namespace) -> dict:
-    """With a sliver of XLM-R. The encoder's time is linear in the text, and would hide everything else."""
-    results: dict[str, dict] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        model = _sliver(Path(scratch) / "model")
-        for factor in (1, 10):
-            (folder := Path(scratch) / str(factor)).mkdir()
-            _write_inputs(folder, factor)
-            run, corpus = ["--run", folder / "run"], folder / "corpus.csv"
-            commands = {
-                "data_import": ["data", "import", folder / "report.tsv", "--lang", "en", "--out", corpus],
-                "features": ["features", folder / "trees.conllu", "--lang", "en"],
-                "train": ["train", "--corpus", corpus, "--model", model, "--folds", 2, "--epochs", 1, *run],
-                "baselines": ["baselines", *run],
-                "probe": ["probe", "--langs", f"en={folder / 'trees.conllu'}", *run],
-                "scramble": ["scramble", "--shuffles", 1, *run],
-                "report": ["report", *run],
-                "predict": [
-                    "predict",
-                    folder / "sentences.txt",
-                    "--fold",
-                    0,
-                    *run,
-                    "--out",
-                    folder / "out.csv",
-                ],
-                "calibrate": ["calibrate", corpus, *run],
-            }
-            for name, words in commands.items():
-                results.setdefault(name, {})[f"x{factor}"] = time_command(*words)
-    return results
+def lite(options: argparse.Namespace) -> Iterator[Row]:
+    count = round(1_000_000 * options.scale)
+    for kind, languages, level in (
+        ("English", ["en"], "sentence"),
+        ("English", ["en"], "word"),
+        ("five languages", inputs.LANGUAGES, "word"),
+    ):
+        inputs.drawn(count, languages).write_csv(path := options.scratch / "lite.csv")
+        usage = _predict(path, "--lite", "--level", level)
+        work = f"`cogjax predict --lite` per {level}, {count:,} words, {kind}"
+        yield Row(work, str(usage), result=f"{count / usage.seconds:,.0f} words/s", target="100,000 words/s")
 
 
-def _sliver(folder: Path, size: int = 48) -> Path:
-    source = Pretrained(DEFAULT_MODEL).folder
-    folder.mkdir()
-    shutil.copy(source / "tokenizer.json", folder)
-    changes = {
-        "num_hidden_layers": 1,
-        "num_attention_heads": 1,
-        "hidden_size": size,
-        "intermediate_size": size,
-    }
-    (folder / "config.json").write_text(
-        json.dumps(json.loads((source / "config.json").read_text()) | changes)
-    )
-    tensors = {
-        name: tensor[tuple(slice(size if length in (768, 3072) else None) for length in tensor.shape)].copy()
-        for name, tensor in load_file(source / "model.safetensors").items()
-        if "embeddings" in name or "layer.0." in name
-    }
-    save_file(tensors, folder / "model.safetensors")
-    return folder
+def growth(options: argparse.Namespace) -> Iterator[Row]:
+    for words, count in (([], 20_000), (["--lite"], 200_000)):
+        count, usages = round(count * options.scale), []
+        for size in (count, 10 * count):
+            inputs.drawn(size, ["en"]).write_csv(path := options.scratch / "growth.csv")
+            usages.append(_predict(path, "--level", "word", *words))
+        yield tenfold(f"`cogjax {' '.join(['predict', *words])}`, {count:,} words", *usages)
 
 
-def _write_inputs(folder: Path, factor: int) -> None:
-    """GECO's size with four simulated readers, PUD's size, and 100,000 sentences, each times `factor`."""
-    sentences = cogjax.load_corpus("geco").sentences
-    copies = pl.concat(
-        sentences.with_columns(
-            text_id=pl.format("{}-{}", "text_id", pl.lit(copy)), text=f"N{copy} " + pl.col("text")
-        )
-        for copy in range(factor)
-    )
-    words = split_words(copies).join(pl.DataFrame({"reader": range(4)}), how="cross")
-    times = np.random.default_rng(0).poisson(0.2 * words["word"].str.len_chars().to_numpy()) * 220
-    words.select(
-        RECORDING_SESSION_LABEL="reader",
-        TRIAL_INDEX=pl.col("text_id").rank("dense"),
-        IA_ID=pl.int_range(1, pl.len() + 1).over("reader", "text_id"),
-        IA_LABEL="word",
-        IA_DWELL_TIME=times,
-        IA_FIXATION_COUNT=times // 220,
-    ).write_csv(folder / "report.tsv", separator="\t", quote_style="never")
-    (folder / "trees.conllu").write_bytes(fetch("pud/en_pud-ud-test.conllu").read_bytes() * factor)
-    texts = sentences["text"].sample(100_000 * factor, with_replacement=True, seed=0)
-    (folder / "sentences.txt").write_text("\n".join(texts), encoding="utf-8")
+def features(options: argparse.Namespace) -> Iterator[Row]:
+    """Of `predict`, besides those that have targets."""
+    folder, count = options.scratch, round(200 * options.scale)
+    sentences = inputs.english().head(count)
+    for readers in (1, 100):
+        inputs.report(sentences, readers).write_csv(path := folder / "report.csv")
+        usage = _predict(path, "--lang", "en")
+        yield Row(f"`cogjax predict`, a word table of {count} sentences, readers: {readers}", str(usage))
+    sentences.select("text", "language").write_csv(path := folder / "page.csv")
+    usage = time_command("predict", path, "--out", folder / "page.html")
+    yield Row(f"`cogjax predict --out page.html`, {count} sentences", str(usage))
+
+
+def contrast(options: argparse.Namespace) -> Iterator[Row]:
+    for count in (24, 240):
+        inputs.items(count).write_csv(path := options.scratch / "items.csv")
+        usage = time_command("contrast", path, "--baseline", "fourth", "--lang", "en")
+        yield Row(f"`cogjax contrast`, {count} items in two conditions", str(usage))
+
+
+def calibrate(options: argparse.Namespace) -> Iterator[Row]:
+    report, corpus = options.scratch / "readers.csv", options.scratch / "recorded.csv"
+    count = round(200 * options.scale)
+    inputs.report(inputs.english().head(count), 100).write_csv(report)
+    usage = time_command("data", "import", report, "--lang", "en", "--out", corpus)
+    yield Row(f"`cogjax data import`, {count} sentences, 100 simulated readers", str(usage))
+    usage = time_command("calibrate", corpus, "--out", options.scratch / "calibrated")
+    yield Row("`cogjax calibrate` on those", str(usage))
+
+
+def train(options: argparse.Namespace) -> Iterator[Row]:
+    with _empty_cache(options.scratch / "train-cache"):
+        for states in ("computed", "cached"):
+            usage = time_command("train", "--recipe", "words", "--run", options.scratch / states)
+            yield Row(f"`cogjax train --recipe words`, five folds, states {states}", str(usage))
+
+
+def benchmark(options: argparse.Namespace) -> Iterator[Row]:
+    with _empty_cache(options.scratch / "benchmark-cache"):
+        usage = time_command("benchmark", "--out", options.scratch / "benchmark")
+    yield Row("`cogjax benchmark`, nothing cached", str(usage), target="600 s")
+
+
+def tenfold(work: str, usual: Usage, larger: Usage) -> Row:
+    ratio = f"{larger.seconds / usual.seconds:.1f}x the time"
+    return Row(f"Ten times {work}", str(larger), f"Once: {usual}", ratio, "at most 11x")
+
+
+def _predict(path: Path, *words: str) -> Usage:
+    return time_command("predict", path, *words, "--out", path.with_name("predicted.csv"), "--overwrite")
+
+
+def _empty_cache(folder: Path) -> mock._patch_dict:
+    """For cogjax alone. What was downloaded stays where it is."""
+    kept = {"HF_HUB_CACHE": constants.HF_HUB_CACHE, "COGJAX_DATA": str(data_folder())}
+    return mock.patch.dict(os.environ, kept, XDG_CACHE_HOME=str(folder))

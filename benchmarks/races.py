@@ -1,109 +1,131 @@
-"""cogjax beside its peers, taking turns so that both meet the same noise."""
+"""cogjax beside its peers, taking turns so that all meet the same noise."""
 
 import argparse
-import os
+import contextlib
 import sys
-import tempfile
-from pathlib import Path
-from unittest import mock
+import time
+from collections.abc import Iterator, Sequence
 
+import inputs
 import numpy as np
+import polars as pl
+from table import Row, race
 from workers import Worker, time_command
 
 import cogjax
-from cogjax.corpora.sources import fetch
-from cogjax.features.trees import read_trees
 from cogjax.model.pretrained import Pretrained
+from cogjax.model.runtime import resolve_precision
 from cogjax_schemas.names import DEFAULT_MODEL
 
-_BATCH, _STEPS = 32, 16
+_STEPS, _STEP_SENTENCES = 8, 32
+_FLOPS_PER_SUBWORD = 6 * 12 * 12 * 768**2  # 2 forward and 4 backward, for 12 layers of 12 square matrices
+_PEER_BATCHES = (16, 32, 64)
+_PAPER_LAYERS = 12
+_LANGUAGE_MODEL = "openai-community/gpt2"
 
 
-def _take_turns(ours: Worker, peer: Worker, mine: list, theirs: list) -> dict[str, float]:
-    seconds = np.mean([(ours.time(a), peer.time(b)) for a, b in zip(mine, theirs, strict=False)], axis=0)
-    times = {"cogjax_s": seconds[0], "peer_s": seconds[1], "ratio": seconds[1] / seconds[0]}
-    return times | {"cogjax_gb": ours.peak_gb, "peer_gb": peer.peak_gb}
-
-
-def training_step(options: argparse.Namespace) -> dict:
+def step(options: argparse.Namespace) -> Iterator[Row]:
+    """The peer gets its batches grouped by length, and cogjax the same sentences shuffled."""
     texts = cogjax.load_corpus("geco").sentences["text"].to_list()
-    subwords = [ids.tolist() for ids in Pretrained(DEFAULT_MODEL).tokenizer(texts)]
-    order = np.random.default_rng(0).permutation(len(subwords))[: _STEPS * _BATCH].reshape(_STEPS, _BATCH)
-    shuffled = [[[subwords[index] for index in batch]] for batch in order]
-    by_length = sorted((ids for (batch,) in shuffled for ids in batch), key=len)  # the very same sentences
-    grouped = [[by_length[start : start + _BATCH]] for start in range(0, len(by_length), _BATCH)]
-    results = {}
+    by_length = sorted((ids.tolist() for ids in Pretrained(DEFAULT_MODEL).tokenizer(texts)), key=len)
+    steps = max(1, round(_STEPS * options.scale))
+    starts = [(2 * number + 1) * len(by_length) // (2 * steps) for number in range(steps)]
+    grouped = [by_length[start : start + _STEP_SENTENCES] for start in starts]
+    sentences = [ids for batch in grouped for ids in batch]
+    order = np.random.default_rng(0).permutation(len(sentences)).reshape(steps, -1)
+    shuffled = [[sentences[index] for index in batch] for batch in order]
     with (
-        tempfile.TemporaryDirectory() as cache,
-        mock.patch.dict(os.environ, JAX_COMPILATION_CACHE_DIR=cache),
-        Worker(sys.executable, "ours.py", "step", "auto") as ours,
+        Worker(sys.executable, "ours.py", "step") as ours,
+        Worker(sys.executable, "ours.py", "products") as limit,
+        Worker(options.peer_python, "peers.py", "step", _PAPER_LAYERS, resolve_precision()) as peer,
     ):
-        results["cogjax_compile_s"] = sum(map(ours.time, shuffled)) - sum(map(ours.time, shuffled))
-        for name in options.peers.split(","):
-            # A pads everything to one shape, so its long steps are all alike.
-            batches = shuffled[:2] if name == "A" else grouped if name.startswith("C") else shuffled
-            with Worker(options.torch_python, "peers.py", "step", name, DEFAULT_MODEL) as peer:
-                first_pass = sum(map(peer.time, batches))
-                results[name] = _take_turns(ours, peer, shuffled, batches)
-                results[name]["peer_warm_up_s"] = first_pass - len(batches) * results[name]["peer_s"]
-        # With the roles swapped, a ratio above 1 says that the default beats the other set-up.
-        others = {"float32": (sys.executable, "float32"), "other_python": (options.other_python, "auto")}
-        for name, (python, precision) in others.items():
-            if python:
-                with Worker(python, "ours.py", "step", precision) as other:
-                    sum(map(other.time, shuffled[:6]))
-                    results[f"cogjax_{name}"] = _take_turns(ours, other, shuffled[:6], shuffled[:6])
-    return results
+        turns = [
+            [(ours, [own]), (limit, _FLOPS_PER_SUBWORD * sum(len(ids) + 1 for ids in own)), (peer, [theirs])]
+            for own, theirs in zip(shuffled, grouped, strict=True)
+        ]
+        seconds = [[worker.time(request) for worker, request in turn] for turn in turns * 2]
+    ours_s, limit_s, peer_s = np.mean(seconds[steps:], axis=0)
+    work = f"Training step, {_STEP_SENTENCES} sentences"
+    yield race(work, ours_s, peer.description, peer_s, 2.8)
+    yield race(work, ours_s, limit.description, limit_s)._replace(
+        result=f"{limit_s / ours_s:.0%}", target="85%"
+    )
 
 
-def predict(options: argparse.Namespace) -> dict:
-    """Seconds per 2,000 short English sentences, and per 400 long ones in five scripts."""
-    random = np.random.default_rng(0)
-    short = random.choice(cogjax.load_corpus("geco").sentences["text"], (5, 2000)).tolist()
-    treebanks = [read_trees(fetch(f"pud/{code}_pud-ud-test.conllu")) for code in ("ko", "zh")]
-    pool = [
-        *cogjax.load_corpus("meco").sentences["text"],
-        *(tree.text for trees in treebanks for tree in trees[:200]),
-    ]
-    long = random.choice(pool, (2, 400)).tolist()
-    results = {}
-    for name, variant, precision in [
-        ("sentence_transformers", "eager", "auto"),
-        ("sentence_transformers", "compiled", "auto"),
-        ("onnx_runtime", "float32", "float32"),
-    ]:
-        with (
-            Worker(sys.executable, "ours.py", "predict", options.run, precision) as ours,
-            Worker(options.torch_python, "peers.py", name, variant, DEFAULT_MODEL) as peer,
-        ):
-            trials = [{"texts": short[0][:512], "batch": size} for size in (32, 64, 128)]
-            for worker in (ours, peer):
-                worker.time(trials[0])
-                worker.time(trials[0] | {"texts": long[0][:100]})
-            batch = min(trials, key=peer.time)["batch"]
-            for label, parts in {"short": short if variant == "eager" else short[:1], "long": long}.items():
-                requests = [{"texts": texts, "batch": batch} for texts in parts]
-                results[f"{name}_{variant}_{label}"] = _take_turns(ours, peer, requests, requests) | {
-                    "peer_batch": batch
-                }
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / "sentences.txt").write_text("\n".join(sum(short, [])), encoding="utf-8")
-        results["command_10000"] = time_command("predict", path, "--run", options.run, "--fold", 0)
-    return results
-
-
-def agreement(options: argparse.Namespace) -> dict:
-    """How far the fast path's predictions are from float32's, in deviations of each measure."""
-    results = {}
-    for name in ("geco", "meco"):
-        corpus = cogjax.load_corpus(name)
-        sentences = corpus.sentences.sample(500, seed=0)
-        fast, exact = (
-            cogjax.load(options.run, 0, precision)
-            .predict(sentences)
-            .select(f"predicted_{m}" for m in corpus.measures)
-            for precision in ("auto", "float32")
+def predict(options: argparse.Namespace) -> Iterator[Row]:
+    layers, precision = cogjax.load().predictor.layers, resolve_precision()  # type: ignore[union-attr]
+    short, long = inputs.by_length()
+    with contextlib.ExitStack() as stack:
+        ours, *others = (
+            stack.enter_context(Worker(python, "ours.py", "predict"))
+            for python in filter(None, [sys.executable, options.other_python])
         )
-        errors = abs(fast.to_numpy() - exact.to_numpy()) / corpus.labels().std(0)
-        results[name] = {"mean": errors.mean(), "largest": errors.max()}
-    return results
+        pytorch, onnx, equal = (
+            stack.enter_context(Worker(options.peer_python, "peers.py", name, DEFAULT_MODEL, *settings))
+            for name, *settings in [
+                ("pytorch", _PAPER_LAYERS, precision),
+                ("onnx_runtime", _PAPER_LAYERS),
+                ("pytorch", layers, precision),
+            ]
+        )
+        for kind, sentences, count in (("short", short, 400), ("long", long, 160)):
+            count = round(count * options.scale)
+            entries = [(ours, {"level": "sentence"}), (ours, {"level": "word"})]
+            entries += [(other, {"level": "word"}) for other in others]
+            own_s, peer_s = _take_turns(entries, [pytorch, onnx, equal], sentences, count)
+            for (worker, settings), seconds in zip(entries, own_s, strict=True):
+                work = f"`predict` per {settings['level']}, {count} {kind} sentences ({worker.description})"
+                target = 2.5 if "Python 3.11" in worker.description else 4
+                for peer in (pytorch, onnx):
+                    yield race(work, seconds, peer.description, peer_s[peer], target)
+                if settings["level"] == "word":
+                    yield race(work, seconds, equal.description, peer_s[equal])
+
+
+def predict_command(options: argparse.Namespace) -> Iterator[Row]:
+    """Both start a new process and load their model."""
+    sentences = inputs.pud().select("text", "language").head(round(3000 * options.scale))
+    sentences.write_csv(path := options.scratch / "pud.csv")
+    time_command("predict", path)  # compiles
+    start = time.perf_counter()
+    settings = DEFAULT_MODEL, _PAPER_LAYERS, resolve_precision()
+    with Worker(options.peer_python, "peers.py", "pytorch", *settings) as peer:
+        loading_s = time.perf_counter() - start
+        peer_s = loading_s + peer.time({"texts": sentences["text"].to_list(), "batch": 32})
+    for level in ("sentence", "word"):
+        usage = time_command("predict", path, "--level", level, "--out", options.scratch / f"{level}.csv")
+        work = f"`cogjax predict` per {level}, {sentences.height:,} sentences, new process"
+        yield race(work, usage.seconds, peer.description, peer_s, 2.5 if sys.version_info < (3, 12) else 4)
+
+
+def surprisal(options: argparse.Namespace) -> Iterator[Row]:
+    count = round(200 * options.scale)
+    with (
+        Worker(sys.executable, "ours.py", "predict") as ours,
+        Worker(options.peer_python, "peers.py", "surprisal", _LANGUAGE_MODEL, resolve_precision()) as peer,
+    ):
+        settings = {"level": "word", "lite": True, "lm": _LANGUAGE_MODEL}
+        (ours_s,), peer_s = _take_turns([(ours, settings)], [peer], inputs.english(), count)
+    yield race(f"GPT-2's surprisal, {count} sentences", ours_s, peer.description, peer_s[peer], 1.5)
+
+
+def _take_turns(
+    ours: Sequence[tuple[Worker, dict]], peers: Sequence[Worker], sentences: pl.DataFrame, count: int
+) -> tuple[list[float], dict[Worker, float]]:
+    """Seconds for `count` sentences: cogjax's median over three rounds, and each peer's best.
+
+    Each round has fresh sentences, and the peers try another batch size. A contestant is timed on its second
+    pass. cogjax's first has no language, so that it compiles but remembers no word frequencies.
+    """
+    spare = sentences.tail(20)
+    for worker, options in ours:  # loads the word lists
+        worker.time({"texts": list(spare["text"]), "languages": list(spare["language"]), "options": options})
+    own_s, peer_s = [], []
+    for number, batch in enumerate(_PEER_BATCHES):
+        chosen = sentences.slice(number * count, count)
+        request = {"texts": list(chosen["text"]), "languages": list(chosen["language"]), "batch": batch}
+        for worker, options in dict(ours).items():
+            worker.time(request | {"options": options, "languages": [None] * count})
+        own_s.append([worker.time(request | {"options": options}) for worker, options in ours])
+        peer_s.append([[peer.time(request) for _ in range(2)][1] for peer in peers])
+    return list(np.median(own_s, axis=0)), dict(zip(peers, np.min(peer_s, axis=0), strict=True))

@@ -1,45 +1,37 @@
-"""Times cogjax on a quiet Linux machine, and updates results/speed.json. Needs GNU time."""
+"""Times cogjax beside its peers, and prints a Markdown table. Needs a quiet Linux machine and GNU time."""
 
 import argparse
-import json
-import os
-import re
 import sys
+import tempfile
 from pathlib import Path
 
 import commands
 import races
+import table
+from run_growth import run_growth
 
-from cogjax.runs.folder import library_versions
-
-PARTS = {
-    part.__name__: part
-    for part in (races.training_step, races.predict, races.agreement, commands.usual_size, commands.growth)
-}
+USUAL = (
+    *(races.predict, races.predict_command, races.surprisal, races.step),
+    *(commands.start, commands.lite, commands.growth),
+)
+FURTHER = (commands.features, commands.contrast, commands.calibrate, commands.train, commands.benchmark)
+PARTS = {part.__name__: part for part in (*USUAL, *FURTHER, run_growth)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", required=True, help="a finished `cogjax reproduce`")
-    parser.add_argument("--torch-python", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument("--other-python", help="a second Python that has cogjax, to compare versions")
-    parser.add_argument("--peers", default="A,B,C,C-compiled", help="for the training step")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    usual = [part.__name__ for part in USUAL]
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=usual, help=f"default: {' '.join(usual)}")
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the peers")
+    parser.add_argument("--other-python", help="a second Python that has cogjax, for more `predict` rows")
+    parser.add_argument("--scale", type=float, default=1.0, help="shrinks the inputs, to try the script")
     options = parser.parse_args()
-    path = Path(__file__).with_name("results") / "speed.json"
-    results = json.loads(path.read_text()) if path.exists() else {}
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    results["machine"] = {
-        "processor": processor and processor[1],
-        "cores": os.cpu_count(),
-        **library_versions(),
-    }
-    for name in options.only:
-        results[name] = json.loads(
-            json.dumps(PARTS[name](options)), parse_float=lambda text: round(float(text), 4)
-        )
-        print(name, json.dumps(results[name], indent=2), flush=True)
-        path.write_text(json.dumps(results, indent=2) + "\n")
+    print(*table.heading(), sep="\n", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        for name in options.only:
+            for row in PARTS[name](options):
+                print(table.line(row), flush=True)
 
 
 if __name__ == "__main__":

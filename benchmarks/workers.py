@@ -1,26 +1,24 @@
-"""Each contestant runs in a process of its own, so that its memory is its own and turns can alternate."""
+"""Each contestant runs in a process of its own, so that turns can alternate."""
 
 import json
-import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class Worker:
     def __init__(self, python: str, script: str, *arguments: object) -> None:
         command = [python, str(Path(__file__).with_name(script)), *map(str, arguments)]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.peak_gb = 0.0
+        self.description = self._answer()
 
     def time(self, request: Any) -> float:
-        time.sleep(0.3)  # the previous contestant's threads spin for a while after its turn
+        time.sleep(0.2)  # the previous contestant's threads spin for a while after its turn
         print(json.dumps(request), file=self._process.stdin, flush=True)
-        seconds, self.peak_gb = json.loads(self._process.stdout.readline())
-        return seconds
+        return self._answer()
 
     def __enter__(self) -> "Worker":
         return self
@@ -28,25 +26,44 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self._process.communicate()
 
+    def _answer(self) -> Any:
+        assert self._process.stdout
+        if not (answer := self._process.stdout.readline()):
+            sys.exit(f"{self._process.args} stopped.")
+        return json.loads(answer)
 
-def serve(prepare: Callable[[], Callable[[Any], Any]]) -> None:
+
+class Contestant(NamedTuple):
+    description: str
+    work: Callable[[Any], Any]
+
+
+def serve(contestants: dict[str, Callable[..., Contestant]]) -> None:
+    """The other end of a `Worker`. The arguments are a contestant's name and settings."""
     answers, sys.stdout = sys.stdout, sys.stderr  # libraries print
-    work = prepare()
+    description, work = contestants[sys.argv[1]](*sys.argv[2:])
+    print(json.dumps(description), file=answers, flush=True)
     for line in sys.stdin:
         request = json.loads(line)
         start = time.perf_counter()
         work(request)
-        seconds = time.perf_counter() - start
-        peak_gb = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1e6
-        print(json.dumps([seconds, peak_gb]), file=answers, flush=True)
+        print(time.perf_counter() - start, file=answers, flush=True)
 
 
-def time_command(*arguments: object) -> dict[str, float]:
-    """The wall time and peak memory of one cogjax command in a new process."""
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+
+
+def time_command(*arguments: object, text: str = "") -> Usage:
+    """The wall time and peak memory of one cogjax command in a new process, with `text` as its input."""
     # A child's peak starts from its parent's size, so GNU time's small process stands in between.
     command = ["time", "--format=%e %M", sys.executable, "-m", "cogjax_cli", *map(str, arguments)]
-    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    done = subprocess.run(command, input=text, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if done.returncode:
-        raise RuntimeError(done.stderr)
+        sys.exit(done.stderr)
     seconds, kilobytes = done.stderr.split()[-2:]
-    return {"s": float(seconds), "gb": int(kilobytes) / 1e6}
+    return Usage(float(seconds), int(kilobytes) / 1e6)

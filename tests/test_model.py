@@ -56,7 +56,7 @@ def test_a_sentence_meets_the_edges_of_blocks_as_it_would_alone(lengths):
 
 @given(st.lists(st.integers(0, 30), min_size=1).map(lambda groups: [*groups, *range(5)]), st.integers(2, 5))
 def test_each_text_is_tested_once_and_never_split(groups, folds):
-    roles = assign_roles(list(map(str, groups)), folds, seed=1)
+    (roles,) = assign_roles([list(map(str, groups))], folds, seed=1)
     assert ((roles == TEST).sum(0) == 1).all()
     for fold in roles:
         assert set(fold) == {TRAIN, VALIDATION, TEST}
