@@ -56,10 +56,12 @@ def predict(options: argparse.Namespace) -> Iterator[Row]:
     layers, precision = cogjax.load().predictor.layers, resolve_precision()  # type: ignore[union-attr]
     short, long = inputs.by_length()
     with contextlib.ExitStack() as stack:
-        ours, *others = (
-            stack.enter_context(Worker(python, "ours.py", "predict"))
-            for python in filter(None, [sys.executable, options.other_python])
-        )
+        setups = [(sys.executable, "sentence"), (sys.executable, "word"), (options.other_python, "word")]
+        entries = [
+            (stack.enter_context(Worker(python, "ours.py", "predict")), {"level": level})
+            for python, level in setups
+            if python
+        ]
         pytorch, onnx, equal = (
             stack.enter_context(Worker(options.peer_python, "peers.py", name, DEFAULT_MODEL, *settings))
             for name, *settings in [
@@ -70,8 +72,6 @@ def predict(options: argparse.Namespace) -> Iterator[Row]:
         )
         for kind, sentences, count in (("short", short, 400), ("long", long, 160)):
             count = round(count * options.scale)
-            entries = [(ours, {"level": "sentence"}), (ours, {"level": "word"})]
-            entries += [(other, {"level": "word"}) for other in others]
             own_s, peer_s = _take_turns(entries, [pytorch, onnx, equal], sentences, count)
             for (worker, settings), seconds in zip(entries, own_s, strict=True):
                 work = f"`predict` per {settings['level']}, {count} {kind} sentences ({worker.description})"
@@ -124,7 +124,7 @@ def _take_turns(
     for number, batch in enumerate(_PEER_BATCHES):
         chosen = sentences.slice(number * count, count)
         request = {"texts": list(chosen["text"]), "languages": list(chosen["language"]), "batch": batch}
-        for worker, options in dict(ours).items():
+        for worker, options in ours:
             worker.time(request | {"options": options, "languages": [None] * count})
         own_s.append([worker.time(request | {"options": options}) for worker, options in ours])
         peer_s.append([[peer.time(request) for _ in range(2)][1] for peer in peers])
