@@ -42,9 +42,7 @@ def benchmark(
 
     if export_words:
         cogjax.export_benchmark_words(export_words, overwrite=overwrite)
-        print(
-            f"Wrote {export_words}. Add a column predicted_<measure> for each measure, and pass --predictions."
-        )
+        print(f"Wrote {export_words}. Add columns named predicted_<measure>, and pass --predictions.")
         return
     table = cogjax.benchmark(
         out, predictions=predictions, save_model=save_model, precision=precision, overwrite=overwrite

@@ -62,7 +62,7 @@ class Suite:
         seen = holdout.seen_marks(holdout.marks(other) for other in self.training if other is not corpus)
         unseen = holdout.is_unseen(holdout.marks(corpus), seen)
         has_surprisal = any(part.facts["surprisal"].count() for part in self.parts[corpus.name])
-        tables = []
+        tables: list[pl.DataFrame] = []
         for level in _LEVELS:
             values = Values(corpus, level, unseen)
             for model, sentences in models:

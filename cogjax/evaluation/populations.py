@@ -49,7 +49,7 @@ class Uncalibrated:
 
 
 def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
-    """For a corpus of one language. The table has the errors without context, as `predict` works by default."""
+    """For a corpus of one language. The table has the errors of the default way of predicting."""
     levels = _levels(predictor, corpus)
     fits, errors = {}, []
     for way in predictor.ways():

@@ -60,7 +60,7 @@ def redo_calibration(run: Run, *, has_new_folds: bool) -> None:
     if not stored.populations or not is_stale:
         return
     kept = {code: run.path / _RECORDINGS / code for code in stored.populations}
-    populations = {}
+    populations: dict[str, Population] = {}
     for code, folder in kept.items():
         if folder.is_dir():
             say(f"The model has changed, so it is calibrated for {code} again.")
@@ -102,9 +102,8 @@ def _store(run: Run, data: Corpus, populations: dict[str, Population]) -> None:
 
 def _means_in(corpus: Corpus, language: str) -> Corpus:
     parts = {part: table.filter(language=language) for part, table in corpus.tables().items()}
-    return dataclasses.replace(
-        corpus, **{part: table if table.height else None for part, table in parts.items()}
-    )
+    filled: dict = {part: table if table.height else None for part, table in parts.items()}
+    return dataclasses.replace(corpus, **filled)
 
 
 def _model_names(run: Run) -> list[str]:

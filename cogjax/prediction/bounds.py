@@ -45,7 +45,7 @@ def fit_margins(
 ) -> Margins:
     errors = (truth - predicted) / error_scale(predicted, level, measure)
     if weights is None:
-        # With these ranks, the next error falls between the two with the stated chance, however few there are.
+        # These ranks hold the next error with the stated chance, however few errors there are.
         low, high = np.quantile(errors, _QUANTILES, method="weibull")
     else:
         low, high = np.quantile(errors, _QUANTILES, weights=weights, method="inverted_cdf")

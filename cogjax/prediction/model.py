@@ -80,7 +80,7 @@ class Model:
             in_context=in_context,
             calibrated=calibrated,
             lite=lite,
-            lm=lm and str(lm),
+            lm=None if lm is None else str(lm),
             skips=skips,
             definition=definition,
         )
@@ -148,7 +148,8 @@ class Model:
             raise CogjaxError("--in-context needs a text_id in every row, or --split on running text.")
         if layout.populations and filled["language"].null_count():
             raise CogjaxError(
-                f"The model is calibrated for {', '.join(layout.populations)}. Pass --lang, or --no-calibration."
+                f"The model is calibrated for {', '.join(layout.populations)}. "
+                "Pass --lang, or --no-calibration."
             )
         if layout.level is Level.WORD and chunk.links is None:
             refuse_unsegmentable(filled, source)
@@ -183,7 +184,7 @@ class Model:
         if any(map(is_simulated, settings.corpora)):
             yield "This run learned from simulated readers. Its predictions say nothing about real ones."
         if self._fold is None and finished < settings.folds:
-            yield f"Only {finished} of the run's {settings.folds} folds are trained. Finishing it changes these."
+            yield f"Only {finished} of {settings.folds} folds are trained. The rest will change these values."
         if not self._bounds:
             yield f"The intervals are empty until the run is scored: cogjax evaluate --run {self.run.path}"
 

@@ -47,7 +47,7 @@ class Layout:
         # A table of words may well bring such covariates, and then keeps its own.
         added = added.rename({name: f"cogjax_{name}" for name in _COVARIATES if name in theirs}, strict=False)
         refuse_clashes(theirs, added.drop("origin").columns)
-        every_row = pl.select(origin=pl.int_range(theirs.height, dtype=added["origin"].dtype))
+        every_row = pl.select(origin=pl.int_range(theirs.height).cast(added["origin"].dtype))
         added = every_row.join(added, "origin", "left", maintain_order="left_right")
         return theirs[added["origin"]].hstack(added.drop("origin"))
 

@@ -45,5 +45,7 @@ def headline(scores: pl.DataFrame) -> Titled:
             figures = [number(row.get(name)) for name in (*models, "ceiling")]
             rows.append([label(level), label(row["corpus"]), *figures, intervals.get(row["corpus"], "–")])
     header = ["Per", "Corpus", *(MODELS[name] for name in models), "Ceiling", "Model's gain"]
-    title = "r² for total duration on unseen corpora. The gain is over the textbook for words, and length for sentences"
+    title = (
+        "r² for total duration on unseen corpora, with the 95% interval of the gain over textbook or length"
+    )
     return title, text_table(header, rows)

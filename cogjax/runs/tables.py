@@ -56,7 +56,9 @@ def read_corpus_folder(folder: Path, name: str) -> Corpus:
     facts = read_json(folder / "corpus.json")
     del facts["checksum"]
     paths = {part: folder / f"{part}.parquet" for part in CONTRACTS}
-    parts = {part: read_parquet(path) for part, path in paths.items() if part == "sentences" or path.exists()}
+    parts: dict = {
+        part: read_parquet(path) for part, path in paths.items() if part == "sentences" or path.exists()
+    }
     corpus = Corpus(name, **facts, **parts)
     return corpus if "split_unit" in facts else public_facts(corpus)  # format 1 went by the name
 

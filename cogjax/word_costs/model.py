@@ -112,7 +112,7 @@ class WordModel:
         return dataclasses.replace(self, slopes=slopes, departures={}, speeds={})
 
     def save(self, folder: Path) -> None:
-        tensors = {}
+        tensors: dict[str, np.ndarray] = {}
         for name, slopes in self.slopes.items():
             tensors |= {f"{name}/inputs": slopes.inputs, f"{name}/states": slopes.states}
         for corpus, variants in self.departures.items():

@@ -16,7 +16,7 @@ import polars as pl
 
 from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.model.spans import Spans
-from cogjax.word_costs.facts import given_surprisal
+from cogjax.word_costs.facts import Source, given_surprisal
 from cogjax_schemas.errors import CogjaxError
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Surprisal:
 
         self.model, self._precision, self._cached = LanguageModel(name, precision), precision, cached
 
-    def source(self, *, in_context: bool) -> Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame]:
+    def source(self, *, in_context: bool) -> Source:
         return functools.partial(self._facts, in_context=in_context)
 
     def _facts(self, sentences: pl.DataFrame, words: pl.DataFrame, in_context: bool) -> pl.DataFrame:

@@ -47,7 +47,7 @@ def choose_penalties(
     evidence: Evidence, designs: Designs, part_of: Mapping[Group, Hashable]
 ) -> dict[str, float]:
     """For each measure's key, the penalty on the states' slopes that does best when a part is left out."""
-    penalties = {}
+    penalties: dict[str, float] = {}
     for fitter in _fitters(evidence):
         best = fitter.best_penalties(designs[ENCODER], _penalty_choices(evidence), part_of)
         penalties |= {
