@@ -20,7 +20,7 @@ STAMP = "stamp"
 
 class SideFile(NamedTuple):
     tag: str  # in its name
-    count: str  # the table's column with each sentence's number of rows in it
+    row_counts: str  # the table's column with each sentence's number of rows in it
 
     def beside(self, table: Path) -> Path:
         return table.with_stem(f"{table.stem}.{self.tag}")
@@ -63,7 +63,7 @@ def read_stored(path: Path, part: str) -> pl.DataFrame:
         part = "word_readings"
     ours = contract_columns(table, part).columns
     numbers = [name for name in ours if name not in LABELS]
-    numbers += [side.count for side in SIDE_FILES if side.count in table.columns]
+    numbers += [side.row_counts for side in SIDE_FILES if side.row_counts in table.columns]
     table = table.with_columns(under_our_names(table, {name: name for name in ours if name in LABELS}))
     table = parse_numbers(table, numbers, str(path), fractional_times=True)
     return validate(CONTRACTS[part], table.with_columns(pl.col("^word$").fill_null("")), str(path))
@@ -82,7 +82,7 @@ def read(path: Path, sides: list[SideFile], sentences: pl.DataFrame) -> dict[str
         if not file.exists():
             raise CogjaxError(
                 f"{file} is missing, and belongs to {path}. Put it back, or import again. To do without it, "
-                f"delete the column {side.count}."
+                f"delete the column {side.row_counts}."
             )
         part = "readings" if side is READERS else "words"
         table = read_stored(file, part).join(sentences, SENTENCE_KEY, how="semi", maintain_order="left")
@@ -104,7 +104,7 @@ def _mismatch(side: SideFile, table: pl.DataFrame, sentences: pl.DataFrame) -> s
         if STAMP not in table.columns or not set(table[STAMP]) <= set(sentences[STAMP]):
             return "it is from another import"
         counts = sentences.join(table.group_by(SENTENCE_KEY).len(), SENTENCE_KEY, how="left")
-        if (counts["len"].fill_null(0) != counts[side.count]).any():
+        if (counts["len"].fill_null(0) != counts[side.row_counts]).any():
             return "rows were lost or added"
     elif table.is_empty():
         return "it has none of that table's sentences"

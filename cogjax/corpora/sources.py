@@ -3,12 +3,16 @@
 import csv
 import functools
 import os
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
+from cogjax.files.atomic import atomic_path
 from cogjax_schemas.errors import CogjaxError
+
+_RETRIES = 3  # after 1, 2 and 3 seconds
 
 
 class Source(NamedTuple):
@@ -41,17 +45,43 @@ def fetch(name: str) -> Path:
                 f"{path} is not the published file: its checksum differs. Move it away and retry."
             )
         return path
-    pooch.get_logger().setLevel("WARNING")
     try:
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
-        pooch.retrieve(source.url, source.sha256, path.name, path.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        cause = "its checksum is wrong" if "SHA256" in str(error) else type(error).__name__
+        with atomic_path(path) as partial:
+            _download(source, partial)
+    except _DownloadError as error:
         raise CogjaxError(
-            f"Could not download {name} ({cause}).\nGet it from {source.url}\nand save it as {path}\n"
+            f"Could not download {name} ({error}).\nGet it from {source.url}\nand save it as {path}\n"
             "or set COGJAX_DATA to a folder that has it."
         ) from None
     return path
+
+
+class _DownloadError(CogjaxError):
+    """Only the cause."""
+
+
+def _download(source: Source, path: Path) -> None:
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    store = pooch.Pooch(
+        path.parent, "", {path.name: source.sha256}, {path.name: source.url}, retry_if_failed=_RETRIES
+    )
+    try:
+        store.fetch(path.name, downloader=pooch.HTTPDownloader(progressbar=True, timeout=30))
+    except requests.HTTPError as error:
+        status = error.response.status_code
+        advice = (
+            ": too many requests, so wait a few minutes" if status == HTTPStatus.TOO_MANY_REQUESTS else ""
+        )
+        raise _DownloadError(f"the server answered {status}{advice}") from None
+    except requests.Timeout:
+        raise _DownloadError("the server did not answer in time") from None
+    except requests.RequestException:
+        raise _DownloadError("the connection failed") from None
+    except ValueError:
+        raise _DownloadError("its checksum is wrong") from None
 
 
 def fetch_all() -> Path:

@@ -163,10 +163,10 @@ class Stimuli:
         # The versions of an item are not one text, so here only a column that is called text_id counts.
         names = names | {"text_id": find_column(table.columns, self._mapped.get("text_id", "text_id")) or ""}
         cells = {
-            ours: table[names[ours]] if names.get(ours) else pl.lit(None)
+            ours: table[names[ours]].alias(ours) if names.get(ours) else pl.lit(None)
             for ours in ("text", "language", "text_id", "text_order")
         }
-        ours = pl.select(table[ROW], **cells).with_columns(tidied(pl.exclude(ROW, "text")))
+        ours = table.select(ROW, **cells).with_columns(tidied(pl.exclude(ROW, "text")))
         ours = parse_numbers(ours, ["text_order"], self.name)
         if (early := ours.filter(~pl.col("text_order").is_between(1, 1e9))).height:
             raise CogjaxError(f"{self.name}, row {early[ROW][0]}: text_order counts the texts from 1.")

@@ -80,9 +80,9 @@ def write_corpus(corpus: Corpus, out: Path) -> None:
     sentences = corpus.sentences.with_columns(**{name: pl.lit(fact) for name, fact in corpus.facts().items()})
     beside = {}
     for side, table in side_files.tables_of(corpus).items():
-        counts = table.group_by(SENTENCE_KEY).len(side.count)
+        counts = table.group_by(SENTENCE_KEY).len(side.row_counts)
         sentences = sentences.join(counts, SENTENCE_KEY, how="left", maintain_order="left")
-        sentences = sentences.with_columns(pl.col(side.count).fill_null(0))
+        sentences = sentences.with_columns(pl.col(side.row_counts).fill_null(0))
         beside[side.beside(out)] = table.with_columns(stamp)
     sentences = sentences.with_columns(stamp)
     existing = [path for side in SIDE_FILES if (path := side.beside(out)).exists()]
@@ -137,7 +137,7 @@ def _read_format_2(path: Path) -> Corpus:
         facts[name], *others = table[name].cast(pl.String).str.to_lowercase().unique()
         if others or facts[name] not in _FACTS[name]:
             raise CogjaxError(f"{path} must have the same {name} in all rows: {' or '.join(_FACTS[name])}.")
-    listed = [side for side in SIDE_FILES if side.count in table.columns]
+    listed = [side for side in SIDE_FILES if side.row_counts in table.columns]
     return Corpus(
         corpus_name(path),
         facts.get("definition", "unknown"),

@@ -64,7 +64,8 @@ def _distinct_sentences(texts: Texts) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each wording of an item is a text of its own, as one wording is not the context of another."""
     first_sentence: dict[tuple, int] = {}
     wordings: collections.Counter[str | None] = collections.Counter()
-    sentences, places = [], []
+    sentences: list[tuple] = []
+    places: list[tuple] = []
     for index, (version, own) in enumerate(zip(texts.versions, texts.sentences, strict=True)):
         whole = [sentence for sentence in own if sentence.flaw != LACKS_WORDS]
         key = (version.language, version.item, *(tuple(sentence.words) for sentence in whole))

@@ -24,22 +24,22 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 def holds_table(file: InputFile, known: Collection[str]) -> bool:
     """For a file whose name does not say whether its lines are rows or sentences."""
     top = [line for line in itertools.islice(file.lines(), SEARCHED_ROWS) if line.strip()]
-    for separator in "\t,;|" if top else "":
-        rows = _cells(top, separator)
-        (matches, _), index = find_header(rows, known)
-        width, below = _width(rows[index]), rows[index + 1 :]
-        if width == 1:
-            is_table = matches and index == 0 and below
-        elif matches:
-            like_header = not _LIKE_PROSE.search(top[index]) or matches > 1 and top[index].strip()[-1] != "."
-            is_table = like_header and 2 * sum(len(cells) >= width for cells in below) >= len(below)
-        else:
-            even = below and all(len(cells) == len(rows[0]) == width for cells in rows)
-            named = all(" " not in cell.strip() for cell in rows[0]) and not _LIKE_PROSE.search(top[0])
-            is_table = even and all(cell.strip() for cell in rows[0][:1]) and (separator == "\t" or named)
-        if is_table:
-            return True
-    return False
+    return bool(top) and any(_are_rows(top, separator, known) for separator in "\t,;|")
+
+
+def _are_rows(lines: list[str], separator: str, known: Collection[str]) -> bool:
+    rows = _cells(lines, separator)
+    (matches, _), index = find_header(rows, known)
+    width, below = _width(rows[index]), rows[index + 1 :]
+    if width <= 1:
+        return matches > 0 and index == 0 and len(below) > 0
+    if matches:
+        like_header = not _LIKE_PROSE.search(lines[index]) or matches > 1 and lines[index].strip()[-1] != "."
+        return like_header and 2 * sum(len(cells) >= width for cells in below) >= len(below)
+    # With no name that we know, it takes rows of one length, and tabs or a first row that could be names.
+    if not below or any(len(cells) != width for cells in rows) or not rows[0][0].strip():
+        return False
+    return separator == "\t" or " " not in lines[0].strip() and not _LIKE_PROSE.search(lines[0])
 
 
 def read_delimited(

@@ -74,9 +74,11 @@ class InputFile:
     def _detected(self, block: bytes) -> str:
         import chardet
 
-        found = chardet.detect(
-            block, include_encodings=_candidates(self.language), max_bytes=len(block), no_match_encoding=None
+        candidates = _candidates(self.language)
+        ranked = chardet.detect_all(
+            block, ignore_threshold=True, include_encodings=candidates, max_bytes=len(block)
         )
+        found = max(ranked, key=lambda guess: (guess["confidence"], guess["encoding"] == "Windows-1252"))
         if found["encoding"] is None:
             raise self._not_text()
         codec = _codec_named(found["encoding"])

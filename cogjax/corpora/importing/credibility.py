@@ -91,6 +91,19 @@ def check_unnumbered_words(versions: list[Version], found: list[list[Sentence]],
         )
 
 
+def check_unbroken(rows: pl.DataFrame, hint: str, log: Log) -> None:
+    """Without word numbers, stretches of rows far apart under the same ids are not one sentence."""
+    sentence = ["showing", "sentence_id"]
+    in_file = rows.sort(ROW)
+    starts = in_file.filter(pl.struct(sentence).rle_id().is_first_distinct())
+    resumed = starts.filter(~pl.struct(sentence).is_first_distinct())
+    if 3 * resumed.height > starts.height and rows.height >= 2 * starts.height:
+        log.problems.append(
+            f"{log.place(resumed[ROW][0])} has the same ids as a text further up. Tell them apart with "
+            f"--column text_id=NAME, trial=NAME or reader=NAME.{hint}"
+        )
+
+
 def _repeats_itself(words: list[str]) -> bool:
     if len(words) < 4:
         return False

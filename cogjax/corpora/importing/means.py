@@ -37,7 +37,7 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
     again = pl.col("is_first").is_null()
     rows = _exclude(rows, again, "of sentences that the reader had read in an earlier trial", log)
     if by_word and by_reader:
-        return _with_rates(_with_skips(rows))
+        return _with_skips(rows)
     if by_word:
         adding_up = pl.col(
             name for name in _measures(rows) if name in (*SENTENCE_MEASURES, "go_past_duration")
@@ -145,7 +145,7 @@ def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_rates(rows: pl.DataFrame) -> pl.DataFrame:
+def with_rates(rows: pl.DataFrame) -> pl.DataFrame:
     """The two rates follow from a reader's times, where the report does not give them."""
     given = set(rows.columns)
     overall = [name for name in ("total_duration", "fixation_count") if name in given]

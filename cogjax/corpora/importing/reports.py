@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -46,10 +47,15 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     rows = rows.join(slots, ["version", "sentence_id", "word_id"], how="left", maintain_order="left")
     rows = rows.with_columns(sentence_id="our_sentence", word_id="our_word")
     rows = means.usable_rows(rows, by_word, log)
+    # A file without a reader column may hold means, unless other files have the same sentences.
+    if by_word and (
+        "reader" in report.names or rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
+    ):
+        rows = means.with_rates(rows)
     if by_word and any(are_letters(list(version.content.values())) for version in texts.versions):
         rows = _without_first_pass(rows, log)
     rows = _with_family(rows, report, options.family, log)
-    tables = means.sentence_tables(rows, by_reader, log)
+    tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
     if by_word:
         tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
     corpus = Corpus(corpus_name(paths[0]), definition, **tables)

@@ -45,7 +45,7 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
         with log.collecting():
             if part := _read_file(InputFile(path, options.encoding, language), options, selection, log):
                 parts[index] = part
-    log.problems += selection.unmatched()
+    selection.report_unmatched(log)
     if not parts:
         log.refuse_if_any()
         raise CogjaxError(f"{log.source} has no rows{' that --where keeps' * bool(options.where)}.")

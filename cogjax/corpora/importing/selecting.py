@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cogjax.corpora.importing.columns import tidied_cells
+from cogjax.corpora.importing.problems import Log
 from cogjax.files.headers import find_column, plain_name
 from cogjax.files.numbers import MISSING
 from cogjax_schemas.errors import CogjaxError
@@ -54,13 +55,15 @@ class Selection:
             stays &= pl.select(pl.any_horizontal(alternatives)).to_series()
         return table.filter(stays)
 
-    def unmatched(self) -> list[str]:
-        """A misspelt value would otherwise let through the very rows that were to be left out."""
-        return [
-            f"No row has the value in {condition}. That column has values such as: {', '.join(examples)}."
-            for condition, examples in self._examples.items()
-            if condition not in self._matched
-        ]
+    def report_unmatched(self, log: Log) -> None:
+        """A misspelt word would let through the very rows that were to go. A number may simply be absent."""
+        for condition, examples in self._examples.items():
+            if condition not in self._matched:
+                numbers = pl.Series([condition.value, *examples]).cast(float, strict=False)
+                harmless = not condition.keeps and (not condition.value or not numbers.null_count())
+                (log.notes if harmless else log.problems).append(
+                    f"No row has the value in {condition}. Its values include: {', '.join(examples)}."
+                )
 
 
 def _parsed(text: str) -> Condition:

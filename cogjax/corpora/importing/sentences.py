@@ -76,7 +76,7 @@ def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Sl
     home = {slot: sentence for sentence in sentences for slot in sentence.slots}
     slots = [slot for slot in version.content if slot in home]
     first_gap = None
-    for before, slot in itertools.pairwise([None, *slots]):
+    for before, slot in zip([None, *slots], slots, strict=False):
         if before is None or before[0] != slot[0] and slot[1] <= before[1]:
             # The count starts here. A high number means that it runs on from another text.
             beside = [slot] if 1 < slot[1] <= 4 and not home[slot].text[0].isupper() else []

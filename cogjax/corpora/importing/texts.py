@@ -51,6 +51,7 @@ def texts_of_words(
         _check_gaps(Texts(rows, versions, found), numbered, log)
     if "word_id" not in given:
         credibility.check_unnumbered_words(versions, found, hint, log)
+        credibility.check_unbroken(rows, hint, log)
     if not numbered:
         credibility.check_unnumbered_sentences(rows, versions, found, unused, log)
     return Texts(rows, versions, found)

@@ -34,7 +34,7 @@ def with_showings(rows: pl.DataFrame, source: str) -> pl.DataFrame:
     label = next((name for name in ("trial", "text_id", "sentence_id", "text") if name in given), None)
     if label is None:
         raise CogjaxError(f"{source} does not say which text a word is in. Pass --column text_id=NAME.")
-    key = [name for name in ("reader", "language", "text_id") if name in given and name != label]
+    key: list[str] = [name for name in ("reader", "language", "text_id") if name in given and name != label]
     # A condition that changes from word to word marks regions, and not versions of an item.
     if {"condition", "word"} <= given and label != "trial" and _conditions_are_versions(rows, [*key, label]):
         key.append("condition")
@@ -129,8 +129,11 @@ def _pool_fragments(versions: list[Version]) -> None:
 
 def _with_slots(rows: pl.DataFrame, unit: str) -> pl.DataFrame:
     given = set(rows.columns)
+    only_sentences = unit == "word" and "text_id" not in given and _is_trial(rows, "sentence_id")
     if "text_id" not in given:
-        rows = rows.with_columns(text_id=pl.lit(None, pl.String))
+        # Among means, one wording under two numbers is two sentences, and not a second reading.
+        is_item = only_sentences and "reader" not in given
+        rows = rows.with_columns(text_id=pl.col("sentence_id") if is_item else pl.lit(None, pl.String))
 
     def by_appearance(name: str) -> pl.Expr:
         return pl.col(ROW).min().over("text_id", name).rank("dense")
@@ -145,4 +148,9 @@ def _with_slots(rows: pl.DataFrame, unit: str) -> pl.DataFrame:
     rows = rows.with_columns(**numbers).cast({"sentence_id": pl.Int64, "word_id": pl.Int64})
     if unit == "text":
         rows = rows.with_columns(word_id=pl.int_range(pl.len()).over("showing", "sentence_id"))
-    return rows.sort("showing", "sentence_id", "word_id", ROW)
+    order = ["sentence_id", "showing"] if only_sentences else ["showing", "sentence_id"]
+    return rows.sort(*order, "word_id", ROW)
+
+
+def _is_trial(rows: pl.DataFrame, name: str) -> bool:
+    return name in rows.columns and (rows[name] == rows["trial"]).all()

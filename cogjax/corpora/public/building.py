@@ -3,15 +3,17 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus, reader_means, word_sums
+from cogjax.corpora.segmenting import tidied
 from cogjax_schemas.measures import WORD_MEASURES, WORD_SUM
 from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
 
 
 def from_readers(name: str, rows: pl.DataFrame, shown: pl.DataFrame | None = None) -> Corpus:
     """`rows` has one row per reader and word, with skips as 0. `shown` lists the words if they lack some."""
-    rows = rows.with_columns(skip_rate=(pl.col("total_duration") == 0).cast(float))
+    rows = rows.with_columns(tidied(pl.col("word")), skip_rate=(pl.col("total_duration") == 0).cast(float))
     means = reader_means(rows, (*WORD_KEY, "word"))
     if shown is not None:
+        shown = shown.with_columns(tidied(pl.col("word")))
         means = shown.join(means, [*WORD_KEY, "word"], how="left", maintain_order="left")
     sentences = _sentences(means, " ")
     complete = sentences.drop_nulls("total_duration").select(SENTENCE_KEY)
@@ -25,11 +27,12 @@ def from_readers(name: str, rows: pl.DataFrame, shown: pl.DataFrame | None = Non
 
 
 def from_means(name: str, means: pl.DataFrame, separator: str = " ") -> Corpus:
+    means = means.with_columns(tidied(pl.col("word")))
     return Corpus(name, WORD_SUM, _sentences(means, separator), words=_single_words(means).drop("area"))
 
 
 def _sentences(means: pl.DataFrame, separator: str) -> pl.DataFrame:
-    text = pl.col("word").str.join(separator).str.replace_all(r"\s+", " ")
+    text = pl.col("word").str.join(separator)
     texts = means.group_by(SENTENCE_KEY, maintain_order=True).agg(text=text)
     return texts.join(word_sums(means, SENTENCE_KEY), SENTENCE_KEY, maintain_order="left")
 
