@@ -5,6 +5,7 @@ import polars as pl
 from cogjax.corpora.alignment import match_areas
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.public.building import REGRESSED, from_readers
+from cogjax.corpora.segmenting import STOP
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import read_table
 
@@ -44,11 +45,15 @@ def _shown_words(recorded: pl.DataFrame) -> pl.DataFrame:
         own, words = areas.filter(text_id=text_id), text.split()
         matched = dict(match_areas(words, own["label"].to_list()))
         places = pl.Series([matched.get(word) for word in range(len(words))])
+        numbers = own["sentence_id"].gather(places)
+        # Some words have no sentence number. One that follows a full stop opens the next sentence.
+        follows_stop = pl.Series(words).str.contains(STOP).shift(fill_value=True)
+        sentence_id = pl.when(follows_stop).then(numbers.backward_fill()).otherwise(numbers.forward_fill())
         parts.append(
             pl.select(
                 language=pl.lit("en"),
                 text_id=text_id,
-                sentence_id=own["sentence_id"].gather(places).forward_fill().fill_null(1),
+                sentence_id=sentence_id.fill_null(1),
                 word_id=pl.int_range(1, len(words) + 1),
                 word=pl.Series(words),
                 area=own["area"].gather(places),

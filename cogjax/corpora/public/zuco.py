@@ -26,4 +26,6 @@ def load_zuco() -> Corpus:
         first_fixation_duration="first_fix_dur",
         skip_rate=1 - pl.col("fix_prob"),
     )
-    return from_means("zuco", means)
+    # The files start a new sentence after every full stop, which leaves some of just "...".
+    has_words = pl.col("word").str.contains(r"\w").any().over("text_id")
+    return from_means("zuco", means.filter(has_words))
