@@ -16,13 +16,26 @@ _ENCLOSING = re.compile(r"[\"“”„«»‹›「」『』《》()（）\[\]]|
 _OPENING = "“‘„‚«‹「『《(（["
 _UNSPACED_STOP = re.compile(r"(?:[。！？]|……(?=[”」』]))[。！？…”’」』》）]*")
 # The library's abbreviations include ordinary words, and it takes a number after a stop for part of a list.
-_AFTER_A_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w+)\S* (\w))")
+_BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_]{7})\. (?=\d)")
+_BEFORE_A_SHORT_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w\w)\b\S* (\w))")
+# What the library cuts after, or before, in the middle of a sentence.
 _ERA = re.compile(r"(?:\b(?:[^\W\d_]\.){2,}|\b[ej]Kr\.)$")
-_NUMBER_ALONE = re.compile(r"(?:\d{1,3}|[IVX]+)\.")
+_LABEL_ALONE = re.compile(r"(?:\d{1,3}|[IVX]+|[A-Z])\.")
+_BEFORE_A_NAME = re.compile(r"(?<!\w)(?:Ms|St|Mme|Mlle|bl\.a|f\.eks|डॉ)\.$")
+_SPEECH_TAG = re.compile(r"(?:I|[A-Z]\w+) (?:said|asked|cried|shouted|replied|whispered|called|yelled)[.,]")
+_FRENCH_TITLE = re.compile(r"\bMM?\.$")
+_TURKISH_ORDINAL = re.compile(r"(?<!\S)(?:\d{1,2}|[IVX]+)\.$")
 _GERMAN_ORDINAL = re.compile(
     r"(?i)\b(?:[aiu]m|vom|zu[mr]|beim|ins|d(?:e[mnrs]|ie|as)|(?:[dkms]?ein|ihr|unser|jed|dies)(?:e[mnrs]?)?"
     r"|\d+\. (?:und|bis|oder)) (?:\d{1,3}|[IVX]+)\.$"
 )
+# German nouns have capitals, so only the word before a number shows that it is an ordinal. That rule
+# hardly ever fits another language. A Turkish sentence ends with its verb.
+_NO_END_AFTER = {
+    **dict.fromkeys([None, "de", "lb", "gsw"], _GERMAN_ORDINAL),
+    "fr": _FRENCH_TITLE,
+    "tr": _TURKISH_ORDINAL,
+}
 
 
 def tidied(cells: pl.Expr) -> pl.Expr:
@@ -45,7 +58,7 @@ def split_sentences(text: str, language: str | None) -> list[str]:
     """Sentences end inside quotations and brackets too. `text` is tidied."""
     cuts = [0]
     for cut in sorted(_possible_starts(text, language)):
-        before, after = text[cuts[-1] : cut].strip(), text[cut : cut + 20].lstrip(" \"'" + _OPENING)
+        before, after = text[cuts[-1] : cut].strip(), text[cut : cut + 30].lstrip(" \"'" + _OPENING)
         both_have_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
         if both_have_words and not _runs_on(before, after, language):
             cuts.append(cut)
@@ -60,11 +73,10 @@ def _possible_starts(text: str, language: str | None) -> set[int]:
     bare = _ENCLOSING.sub(" ", text)
     found = sentencex.get_sentence_boundaries(language or "en", bare)
     starts = {_with_opening_marks(text, sentence["start_index"]) for sentence in found[1:]}
-    for match in _AFTER_A_WORD.finditer(text):
-        word, following, third = match.groups()
-        is_number = following.isdecimal() and len(word) > 5
-        is_function_word = len(following) == 2 and following.istitle() and third.islower()
-        if word.islower() and (is_number or is_function_word):
+    starts |= {match.end() for match in _BEFORE_A_NUMBER.finditer(text)}
+    for match in _BEFORE_A_SHORT_WORD.finditer(text):
+        word, short_word, next_letter = match.groups()
+        if word.islower() and short_word.istitle() and next_letter.islower():
             starts.add(match.end())
     starts |= {_after_closing_quote(text, match.end()) for match in _UNSPACED_STOP.finditer(text)}
     return starts - {0}
@@ -89,7 +101,10 @@ def _runs_on(before: str, after: str, language: str | None) -> bool:
         return True
     if before[-1] in "」』" and after.startswith(("と", "って")):  # the quotation is part of the sentence
         return True
-    if _NUMBER_ALONE.fullmatch(before) or after[0].isdecimal() and _ERA.search(before[-12:]):
+    ending = before[-30:]
+    if ending.endswith(('!"', '?"', "!”", "?”")) and _SPEECH_TAG.match(after):
         return True
-    # German nouns have capitals, so only the word before a number shows that it is an ordinal.
-    return language in ("de", "lb", "gsw") and bool(_GERMAN_ORDINAL.search(before[-30:]))
+    if _LABEL_ALONE.fullmatch(before) or after[0].isdecimal() and _ERA.search(ending):
+        return True
+    own_rule = _NO_END_AFTER.get(language)
+    return bool(_BEFORE_A_NAME.search(ending) or own_rule and own_rule.search(ending))
