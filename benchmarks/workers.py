@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,10 @@ from typing import Any, NamedTuple
 class Worker:
     def __init__(self, python: str, script: str, *arguments: object) -> None:
         command = [python, str(Path(__file__).with_name(script)), *map(str, arguments)]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._messages = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._messages, text=True
+        )
         self.description = self._answer()
 
     def time(self, request: Any) -> float:
@@ -25,11 +29,13 @@ class Worker:
 
     def __exit__(self, *_: object) -> None:
         self._process.communicate()
+        self._messages.close()
 
     def _answer(self) -> Any:
         assert self._process.stdout
         if not (answer := self._process.stdout.readline()):
-            sys.exit(f"{self._process.args} stopped.")
+            self._messages.seek(0)
+            sys.exit(self._messages.read() or "A contestant was killed.")
         return json.loads(answer)
 
 
