@@ -36,7 +36,7 @@ def test_packing_keeps_every_token_once(lengths):
     sentences = [padded_mean(np.arange(length) + index, 1) for index, length in enumerate(lengths)]
     for indices, packed in [
         (range(len(lengths)), pack_tightly(sentences, 4)),
-        *fill_batches(sentences, 256, 3),
+        *fill_batches(sentences, 256, 3, narrow=48),
     ]:
         for place, index in enumerate(indices):
             assert packed.ids[packed.sentences == place].tolist() == sentences[index].ids.tolist()

@@ -10,9 +10,11 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array
 
 from cogjax.model import runtime
-from cogjax.model.packing import Packed, Tokens, fill_batches
+from cogjax.model.packing import BLOCK, Packed, Tokens, fill_batches
 
 _CPU_TOKENS, _ACCELERATOR_TOKENS = 1024, 16384  # in one device's share of a batch
+# For sentences too long to share a block. Older kernels round such rows differently from whole blocks.
+_NARROW = 48 if jax.__version_info__ >= (0, 12) else BLOCK
 
 
 def on_all_devices(arrays: Any) -> Any:
@@ -37,7 +39,7 @@ def run_batches(
     """
     tokens = _CPU_TOKENS if runtime.on_cpu() else _ACCELERATOR_TOKENS
     started: collections.deque = collections.deque()
-    for indices, packed in fill_batches(sentences, tokens, jax.local_device_count()):
+    for indices, packed in fill_batches(sentences, tokens, jax.local_device_count(), _NARROW):
         places = np.arange(packed.ids.size, dtype=np.int32).reshape(packed.ids.shape)
         inputs = subword_vectors(packed.ids.ravel()), packed._replace(ids=places)
         started.append((indices, packed, function(*shared_among_devices(inputs))))

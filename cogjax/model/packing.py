@@ -1,5 +1,6 @@
 """Packing sentences side by side into rows, so that almost no arithmetic is spent on padding."""
 
+import collections
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -51,14 +52,11 @@ class _Shelf:
         for index, sentence in enumerate(sentences):
             self.by_length.setdefault(len(sentence.ids), []).append(index)
 
-    def longest(self) -> int:
-        return max(self.by_length, default=0)
-
     def take_row(self, room: int) -> list[int]:
         """The longest sentence, and beside it those that leave the least room, longer ones first."""
         if not self.by_length:
             return []
-        lengths = [self.longest()]
+        lengths = [max(self.by_length)]
         room -= lengths[0]
         candidates = [
             length
@@ -120,27 +118,36 @@ def pack(sentences: Sequence[Tokens], layout: Sequence[Sequence[int]], width: in
 
 
 def fill_batches(
-    sentences: Sequence[Tokens], device_tokens: int, devices: int = 1
+    sentences: Sequence[Tokens], device_tokens: int, devices: int = 1, narrow: int = BLOCK
 ) -> Iterator[tuple[list[int], Packed]]:
     """Batches for inference, where order is free. Yields each batch and which sentences it holds.
 
-    A row ends with the block in which its first sentence ends, so no other sentence lies in two blocks.
-    The order of a sentence's sums, and with it their rounding, then does not depend on its neighbours.
-    Numbers of rows are rounded up, so that few shapes are compiled.
+    Rows are whole blocks wide, or `narrow` if that holds them. Their number is rounded up, so that few
+    shapes are compiled.
     """
-    shelf = _Shelf(sentences)
-    while shelf.by_length:
-        width = BLOCK * math.ceil(shelf.longest() / BLOCK)
+    for width, rows in _rows_by_width(sentences, narrow).items():
         device_rows = max(device_tokens // width, 1)
-        layout: list[list[int]] = []
-        while len(layout) < devices * device_rows and shelf.longest() > width - BLOCK:
-            layout.append(shelf.take_row(width))
-        chosen = [index for row in layout for index in row]
-        places = itertools.count()
-        layout = [[next(places) for _ in row] for row in layout]
-        rows = devices * min(device_rows, _power_of_two(math.ceil(len(layout) / devices)))
-        layout += [[]] * (rows - len(layout))
-        yield chosen, pack([sentences[index] for index in chosen], layout, width)
+        for first in range(0, len(rows), devices * device_rows):
+            own, places = rows[first : first + devices * device_rows], itertools.count()
+            chosen = [index for row in own for index in row]
+            layout = [[next(places) for _ in row] for row in own]
+            height = devices * min(device_rows, _power_of_two(math.ceil(len(own) / devices)))
+            layout += [[]] * (height - len(own))
+            yield chosen, pack([sentences[index] for index in chosen], layout, width)
+
+
+def _rows_by_width(sentences: Sequence[Tokens], narrow: int) -> dict[int, list[list[int]]]:
+    """A row ends in the block where its first sentence ends, so no other sentence lies in two blocks.
+
+    The order of a sentence's sums, and with it their rounding, then does not depend on its neighbours.
+    """
+    shelf, rows = _Shelf(sentences), collections.defaultdict(list)
+    while shelf.by_length:
+        room = BLOCK * math.ceil(max(shelf.by_length) / BLOCK)
+        row = shelf.take_row(room)
+        used = sum(len(sentences[index].ids) for index in row)
+        rows[narrow if used <= narrow else room].append(row)
+    return rows
 
 
 def places_of(packed: Packed) -> np.ndarray:
