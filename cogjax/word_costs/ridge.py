@@ -5,6 +5,7 @@ import functools
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+import threadpoolctl
 
 from cogjax.word_costs import inputs
 from cogjax.word_costs.equations import Equations, Problem, Solution, Speeds, products
@@ -28,6 +29,8 @@ Designs = dict[str, tuple[str, ...]]
 # The states are one vector, and share one scale. These are multiples of its median variance.
 _PENALTIES = 10 ** np.arange(3, 7.1, 0.5)
 _SPEED_ROUNDS = 3
+# NumPy and SciPy each bring a pool of threads, which block each other when they take turns on small matrices.
+_on_one_thread = threadpoolctl.threadpool_limits.wrap(limits=1, user_api="blas")
 
 
 def designs_for(groups: Iterable[str], *, with_words: bool) -> Designs:
@@ -43,6 +46,7 @@ def all_inputs(designs: Designs) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for names in designs.values() for name in names))
 
 
+@_on_one_thread
 def choose_penalties(
     evidence: Evidence, designs: Designs, part_of: Mapping[Group, Hashable]
 ) -> dict[str, float]:
@@ -56,6 +60,7 @@ def choose_penalties(
     return penalties
 
 
+@_on_one_thread
 def fit(evidence: Evidence, designs: Designs, penalties: Mapping[str, float]) -> WordModel:
     """A measure that `penalties` lacks gets the middle one of the choices."""
     cells = list(evidence.cells.values())
