@@ -63,6 +63,10 @@ def dots(axes: Axes, categories: Sequence[str], series: Mapping[str, Series]) ->
     axes.grid(axis="x")
 
 
+def mark_as_simulated(figure: Figure) -> None:
+    figure.text(0.995, 0.995, "Simulated data", ha="right", va="top", color="#D55E00", weight="bold")
+
+
 def with_legend(figure: Figure, title: str | None = None) -> Figure:
     entries = {
         name: handle

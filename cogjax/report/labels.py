@@ -51,5 +51,9 @@ def label(name: str) -> str:
     return _LABELS.get(name, name if is_code else name.replace("_", " ").capitalize())
 
 
+def with_unit(measure: str) -> str:
+    return label(measure).lower() + (" (ms)" if MEASURES[measure].unit == "ms" else "")
+
+
 def number(value: Any, digits: int = 3) -> str:
     return "–" if value is None else f"{value:.{digits if abs(value) < 100 else 0}f}"

@@ -5,62 +5,69 @@ from typing import Any
 
 import polars as pl
 
-from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.naming import PAPER_TEST, mirrors_paper
+from cogjax.corpora.registry import companions
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import fold_means
+from cogjax.report.scored import Scored
 from cogjax.runs import tables
 from cogjax.runs.folder import Run
 from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import Level
 from cogjax_schemas.names import SENTENCE_KEY
 
 
 class Results:
-    """`own` is the training corpus. `target` is the one that the figures show: MECO if the run has it."""
+    """`corpora` are those with scores. The ones that the user has added come first."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.settings, self.folds = run, run.settings(), run.trained_folds()
+        self.run, self.settings, self.folds = run, run.settings(), list(run.scored_models())
         self.scores, self.intervals, self.ceilings, self.probes, self.correlations = (
             tables.stored_result(run, name)
             for name in ("scores", "intervals", "ceilings", "probes", "correlations")
         )
         if self.scores.is_empty():
             raise CogjaxError(f"{run.path} has no scores yet. Run: cogjax evaluate --run {run.path}")
-        self.means = fold_means(self.scores)
-        names = [name for name in tables.corpus_names(run) if name in self.scores["corpus"]]
-        names.sort(key=lambda name: (name != self.settings.corpus, name != "meco"))
-        self.corpora = [tables.stored_corpus(run, name) for name in names]
-        self.own, self.target = self.corpora[0], self.corpora[:2][-1]
-        self.measures = [name for name in self.target.measures if name in self.own.measures]
-        self.lead = "total_duration" if "total_duration" in self.measures else self.measures[0]
-        self.languages = languages_of(self.target)
-        self.has_paper = (self.own.name, self.target.name) == ("geco", "meco")
+        usual = [*companions(self.settings.corpora), *self.settings.corpora]
+        added = [name for name in tables.corpus_names(run) if name not in usual]
+        names = [name for name in (*added, *usual) if name in self.scores["corpus"]]
+        self.corpora = [Scored(run, name, self.intervals, self.ceilings) for name in names]
+        self.has_paper = mirrors_paper(self.settings.corpora, names)
+
+
+class SentenceStudy:
+    """What the paper's experiments, which are all about sentences, found on one `target` corpus.
+
+    A run that is comparable with the paper takes its test corpus and its scaling. Any other stays in ms.
+    """
+
+    def __init__(self, results: Results, target: Scored) -> None:
+        self.results, self.has_paper, self._scored = results, results.has_paper, target
+        self.scaling = "paper" if results.has_paper else "native"
+        self.target, self.languages = target.corpus, target.languages
+        self.own = next((scored.corpus for scored in results.corpora if scored.is_training), self.target)
+        self.measures, self.lead = target.measures[Level.SENTENCE], target.lead(Level.SENTENCE)
+        self.scores = results.scores.filter(level=Level.SENTENCE.value)
+        self._means = fold_means(self.scores)
+
+    @staticmethod
+    def of(results: Results) -> "SentenceStudy | None":
+        candidates = [scored for scored in results.corpora if Level.SENTENCE in scored.measures]
+        if results.has_paper:
+            candidates = [scored for scored in candidates if scored.corpus.name == PAPER_TEST]
+        return SentenceStudy(results, candidates[0]) if candidates else None
 
     def by_language(self, measure: str, metric: str, **series: Any) -> dict[str, tuple[float, float | None]]:
-        """The target's mean and deviation over folds; by default the encoder's, under paper scaling."""
-        chosen = {
-            "model": "encoder",
-            "corpus": self.target.name,
-            "condition": "normal",
-            "scaling": "paper",
-        } | series
-        rows = self.means.filter(measure=measure, metric=metric, **chosen).drop_nulls("value")
-        return {row[0]: row[1:] for row in rows.select("language", "value", "deviation").iter_rows()}
-
-    @functools.cached_property
-    def predictions(self) -> pl.DataFrame:
-        stored = tables.stored_predictions(self.run, self.target.name)
-        return stored.filter(model="encoder", condition="normal", measure=self.lead)
+        """The target's mean and deviation over folds; by default the encoder's."""
+        usual = {"model": "encoder", "corpus": self.target.name, "condition": "normal"}
+        rows = self._means.filter(measure=measure, metric=metric, scaling=self.scaling, **usual | series)
+        return {row[0]: row[1:] for row in rows.drop_nulls("value")["language", "value", "deviation"].rows()}
 
     @functools.cached_property
     def sentences(self) -> pl.DataFrame:
-        """The target's sentences, with the lead measure's `truth`, `native` and `paper` values."""
-        rows = scaled(self.predictions.filter(corpus=self.target.name), self.target, calibrate=False)
-        values = (pl.col("value").filter(scaling=name).mean().alias(name) for name in ("native", "paper"))
-        means = rows.group_by(SENTENCE_KEY).agg(pl.col("truth").first(), *values).collect()
-        return self.target.sentences.select(*SENTENCE_KEY, "text").join(
-            means, SENTENCE_KEY, maintain_order="left"
-        )
-
-
-def languages_of(corpus: Corpus) -> list[str]:
-    return corpus.sentences["language"].unique(maintain_order=True).to_list()
+        """The target's sentences, with the lead measure's `truth` and its prediction in `paper` scaling."""
+        rows = scaled(self._scored.predictions(Level.SENTENCE), self.target, calibrate=False)
+        by_sentence = rows.filter(scaling="paper").group_by(SENTENCE_KEY)
+        means = by_sentence.agg(pl.col("truth").first(), paper=pl.col("value").mean()).collect()
+        texts = self.target.sentences.select(*SENTENCE_KEY, "text")
+        return texts.join(means, SENTENCE_KEY, maintain_order="left")

@@ -7,12 +7,16 @@ import polars as pl
 from cogjax.evaluation.baselines import SVR_FEATURES
 from cogjax.evaluation.scoring import fold_means
 from cogjax.report.labels import SCALING_NOTES, label, number
-from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES
 from cogjax_schemas.names import FEATURES, METRICS, SCALINGS
 
 Titled = tuple[str, pl.DataFrame]
-MAIN_MODELS = ("encoder", "encoder_alone", "length", "mean")
+MAIN_MODELS = (
+    *("encoder", "encoder_alone", "encoder_shared", "encoder_surprisal"),
+    *("textbook", "textbook_surprisal", "length", "mean"),
+)
 SVR_MODELS = ("encoder", "length", *(name + way for name in SVR_FEATURES for way in ("", "_minmax")))
+_PER = {"sentence": "per sentence", "word": "per word", "word_sum": "words summed per sentence"}
 NOT_COMPARABLE = (
     "* not comparable: the corpus defines this measure otherwise than the model, or does not say how"
 )
@@ -23,13 +27,13 @@ def text_table(header: list[str], rows: list[list[str]]) -> pl.DataFrame:
 
 
 def overview(scores: pl.DataFrame, models: tuple[str, ...] = MAIN_MODELS) -> Iterator[Titled]:
-    """For each corpus and scaling, the means over folds and languages."""
+    """For each corpus, level and scaling, the means over folds and languages."""
     means = fold_means(scores.filter(pl.col("model").is_in(models), condition="normal"))
-    for (corpus,), part in means.group_by("corpus", maintain_order=True):
+    for (corpus, level), part in means.group_by("corpus", "level", maintain_order=True):
         count = part["language"].n_unique()
         for scaling in [name for name in SCALINGS if name in part["scaling"]]:
             rows = []
-            for measure in SENTENCE_MEASURES:
+            for measure in [name for name in MEASURES if name in part["measure"]]:
                 for model in models:
                     if (found := part.filter(scaling=scaling, measure=measure, model=model)).height:
                         values = [found.filter(metric=metric)["value"].mean() for metric in METRICS]
@@ -38,7 +42,7 @@ def overview(scores: pl.DataFrame, models: tuple[str, ...] = MAIN_MODELS) -> Ite
                         fewer = f" ({n} languages)" if (n := found["language"].n_unique()) < count else ""
                         rows.append([name, label(model) + fewer, *map(number, values)])
             scope = f"mean of {count} languages" if count > 1 else label(part["language"][0])
-            title = f"{label(corpus)}, {scope}: {SCALING_NOTES[scaling]}"
+            title = f"{label(corpus)}, {scope}, {_PER[level]}: {SCALING_NOTES[scaling]}"
             yield title, text_table(["Measure", "Predictor", *map(label, METRICS)], rows)
 
 
@@ -51,13 +55,13 @@ def per_language(scores: pl.DataFrame) -> Iterator[Titled]:
         ("r2", "paper"),
         ("r2", "calibrated"),
     ]
-    for (corpus,), part in fold_means(scores.filter(condition="normal")).group_by(
-        "corpus", maintain_order=True
+    for (corpus, level), part in fold_means(scores.filter(condition="normal")).group_by(
+        "corpus", "level", maintain_order=True
     ):
         measure = "total_duration" if "total_duration" in part["measure"] else part["measure"][0]
         key = ("language", "metric", "scaling", "model")
         values = {row[:-1]: row[-1] for row in part.filter(measure=measure).select(*key, "value").iter_rows()}
-        shown = [column for column in columns if column[1] in part["scaling"]]
+        shown = [column for column in columns if column[1] in part.filter(model="encoder")["scaling"]]
         rows = [
             [label(language)]
             + [
@@ -69,7 +73,7 @@ def per_language(scores: pl.DataFrame) -> Iterator[Titled]:
         if len(rows) > 1:
             header = ["Language", *(f"{label(metric)}, {scaling}" for metric, scaling in shown)]
             yield (
-                f"{label(corpus)}, {label(measure).lower()}: model / length baseline",
+                f"{label(corpus)}, {label(measure).lower()} {_PER[level]}: model / length baseline",
                 text_table(header, rows),
             )
 

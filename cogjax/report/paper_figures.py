@@ -1,4 +1,4 @@
-"""Figures of the recordings and the predictions themselves."""
+"""The paper's figures of the recordings and the predictions themselves."""
 
 import numpy as np
 import polars as pl
@@ -7,23 +7,24 @@ from matplotlib.figure import Figure
 from cogjax.corpora.segmenting import word_counts
 from cogjax.report.drawing import COLOURS, panels, with_legend
 from cogjax.report.labels import label
-from cogjax.report.results import Results, languages_of
+from cogjax.report.results import SentenceStudy
 from cogjax_schemas.names import FEATURES
 
 
-def _shared_language(results: Results) -> dict[str, str]:
+def _shared_language(study: SentenceStudy) -> dict[str, str]:
     """For the training and the target corpus, English if it has that, or else its first language."""
-    corpora = (results.own, results.target)
-    return {corpus.name: min(languages_of(corpus), key=lambda code: code != "en") for corpus in corpora}
+    corpora = (study.own, study.target)
+    return {
+        corpus.name: min(corpus.sentences["language"], key=lambda code: code != "en") for corpus in corpora
+    }
 
 
-def true_and_predicted(results: Results) -> Figure:
-    languages = ["et", "tr", "en", "ko"] if results.has_paper else results.languages[:4]
+def true_and_predicted(study: SentenceStudy) -> Figure:
+    languages = ["et", "tr", "en", "ko"]
     figure, grid = panels(2, len(languages), 1.8, sharey="row")
-    measure = label(results.lead) + " (s)" * ("duration" in results.lead)
-    unit = 1000 if "duration" in results.lead else 1
+    measure, unit = f"{label(study.lead)} (s)", 1000
     for language, (above, below) in zip(languages, grid.T, strict=True):
-        rows = results.sentences.filter(language=language)
+        rows = study.sentences.filter(language=language)
         edges = np.histogram_bin_edges(rows.select("truth", "paper").to_numpy() / unit, 15)
         for name, column, colour, marker in [
             ("Recorded", "truth", COLOURS[1], "s"),
@@ -39,21 +40,21 @@ def true_and_predicted(results: Results) -> Figure:
     return with_legend(figure)
 
 
-def correlations(results: Results) -> Figure | None:
-    if results.correlations.is_empty():
+def correlations(study: SentenceStudy) -> Figure | None:
+    if study.results.correlations.is_empty():
         return None
     shown = dict.fromkeys(
-        [(results.own.name, "true"), (results.target.name, "true"), (results.target.name, "predicted")]
+        [(study.own.name, "true"), (study.target.name, "true"), (study.target.name, "predicted")]
     )
     figure, (row,) = panels(1, len(shown), 3.0, sharey=True)
     for (corpus, kind), axes in zip(shown, row, strict=True):
-        language = _shared_language(results)[corpus]
-        part = results.correlations.filter(corpus=corpus, values=kind, language=language)
+        language = _shared_language(study)[corpus]
+        part = study.results.correlations.filter(corpus=corpus, values=kind, language=language)
         found = {
             (feature, measure): rho for feature, measure, rho in part["feature", "measure", "spearman"].rows()
         }
         matrix = np.array(
-            [[found.get((feature, name)) for name in results.measures] for feature in FEATURES], float
+            [[found.get((feature, name)) for name in study.measures] for feature in FEATURES], float
         )
         image = axes.imshow(matrix, cmap="PuOr", vmin=-1, vmax=1, aspect="auto")
         for (y, x), rho in np.ndenumerate(matrix):
@@ -61,20 +62,18 @@ def correlations(results: Results) -> Figure | None:
             axes.text(
                 x, y, text, ha="center", va="center", color="white" if abs(rho) > 0.6 else "black", size=7
             )
-        axes.set_xticks(
-            range(len(results.measures)), list(map(label, results.measures)), rotation=35, ha="right"
-        )
+        axes.set_xticks(range(len(study.measures)), list(map(label, study.measures)), rotation=35, ha="right")
         axes.set_yticks(range(len(FEATURES)), list(map(label, FEATURES)))
         axes.set_title(f"{label(corpus)}\n{label(language)}, {'recorded' if kind == 'true' else kind}")
     figure.colorbar(image, ax=row, label="Spearman's ρ", shrink=0.8)
     return figure
 
 
-def distributions(results: Results) -> Figure:
-    figure, (row,) = panels(1, len(results.measures), 1.7, sharey=True)
-    corpora = {corpus.name: corpus for corpus in (results.own, results.target)}
-    for measure, axes in zip(results.measures, row, strict=True):
-        for colour, (name, language) in zip(COLOURS, _shared_language(results).items(), strict=False):
+def distributions(study: SentenceStudy) -> Figure:
+    figure, (row,) = panels(1, len(study.measures), 1.7, sharey=True)
+    corpora = {corpus.name: corpus for corpus in (study.own, study.target)}
+    for measure, axes in zip(study.measures, row, strict=True):
+        for colour, (name, language) in zip(COLOURS, _shared_language(study).items(), strict=False):
             column = pl.col(measure).drop_nulls()
             percent = (100 * (column - column.min()) / (column.max() - column.min())).fill_nan(0)
             values = corpora[name].sentences.filter(language=language).select(percent).to_series().to_numpy()

@@ -1,0 +1,115 @@
+"""The tables of one corpus, and a sample of its text in shades."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from cogjax.report.labels import label, number
+from cogjax.report.score_tables import Titled, text_table
+from cogjax.report.scored import Scored
+from cogjax.report.shading import Paragraph, Scale, pieces_of, shaded_paragraphs
+from cogjax_schemas.measures import Level
+from cogjax_schemas.names import SENTENCE_KEY
+
+_WORST = 10  # in each direction
+_SHADED_WORDS = 300  # over all languages
+_FEWEST_SHADED_WORDS = 40
+
+
+class SideBySide(NamedTuple):
+    language: str
+    recorded: list[Paragraph]
+    predicted: list[Paragraph]
+
+
+def interval(row: dict, name: str = "value") -> str:
+    low, high = (row[bound if name == "value" else f"{name}_{bound}"] for bound in ("low", "high"))
+    return number(row[name]) + ("" if low is None else f" ({number(low)} to {number(high)})")
+
+
+def gains(scored: Scored, scores: pl.DataFrame) -> pl.DataFrame:
+    """r² beside the baselines', for the mean over languages of every measure."""
+    own = scores.filter(corpus=scored.corpus.name, model="encoder", comparable=False)
+    not_comparable = set(own["level", "measure"].rows())
+    rows = []
+    for level, measures in scored.measures.items():
+        for measure in measures:
+            models = {
+                row["model"]: row for row in scored.r2(level, language="all", measure=measure).to_dicts()
+            }
+            name = label(measure) + (" *" if (level, measure) in not_comparable else "")
+            baselines = [number(models.get(model, {}).get("value")) for model in ("textbook", "length")]
+            model, ceiling = models["encoder"], scored.ceiling(level, measure)
+            rows.append(
+                [label(level), name, interval(model), *baselines, interval(model, "gain"), number(ceiling)]
+            )
+    header = [
+        "Per",
+        "Measure",
+        "Model",
+        label("textbook"),
+        label("length"),
+        "Gain over length",
+        "Noise ceiling",
+    ]
+    table = text_table(header, rows)
+    return table if Level.WORD in scored.measures else table.drop(label("textbook"))
+
+
+def _at_readers_speed(scored: Scored) -> pl.DataFrame:
+    """The finest fit, with `expected` as the prediction times the speed of that language's readers."""
+    speed = (pl.col("recorded").sum() / pl.col("predicted").sum()).over("language")
+    return scored.fit(scored.finest).with_columns(expected=(pl.col("predicted") * speed).fill_nan(0))
+
+
+def worst_fitted(scored: Scored) -> pl.DataFrame:
+    rows = _at_readers_speed(scored).drop_nulls().with_columns(error=pl.col("recorded") - pl.col("expected"))
+    shown = {"Language": "language", "Text": "text_id", "Sentence": "text"}
+    if scored.finest is Level.WORD:
+        texts = scored.corpus.sentences.select(*SENTENCE_KEY, "text")
+        rows = rows.join(texts, SENTENCE_KEY, maintain_order="left")
+        shown = {"Word": "word"} | shown
+    rows = rows.sort("error", descending=True, maintain_order=True)
+    above, below = rows.filter(pl.col("error") > 0), rows.filter(pl.col("error") < 0).reverse()
+    figures = {"Recorded": "recorded", "Predicted": "predicted", "At these readers' speed": "expected"}
+    cells = [
+        [*(row[name] for name in shown.values()), *(number(row[name], 2) for name in figures.values())]
+        for row in pl.concat([above.head(_WORST), below.head(_WORST)]).to_dicts()
+    ]
+    return text_table([*shown, *figures], cells)
+
+
+def readers(scored: Scored) -> list[Titled] | None:
+    if scored.readers is None:
+        return None
+    rows = [
+        [label(language), reader, f"{count:,}", number(time, 2)]
+        for language, reader, count, time in scored.readers["language", "reader", "read", "time"].rows()
+    ]
+    header = ["Language", "Reader", f"{label(scored.readers['level'][0])}s", "Multiple of the prediction"]
+    return [(f"{len(rows):,} readers", text_table(header, rows))]
+
+
+def shaded_text(scored: Scored) -> list[SideBySide]:
+    """The first scored sentences of each language. A whole sentence is shaded by its value per character."""
+    fit, texts = _at_readers_speed(scored), scored.corpus.texts
+    texts = texts.join(fit.drop_nulls(), SENTENCE_KEY, how="semi", maintain_order="left")
+    most = max(_SHADED_WORDS // len(scored.languages), _FEWEST_SHADED_WORDS)
+    words = pl.col("words").list.len()
+    texts = texts.filter((words.cum_sum() - words).over("language") < most)
+    rows = fit.join(texts, SENTENCE_KEY, how="semi", maintain_order="left")
+    if scored.finest is Level.WORD:
+        rows = rows.with_columns(pieces_of(texts)["gap"], size=1)
+    else:
+        rows = rows.with_columns(word="text", gap=pl.lit(" "), size=pl.col("text").str.len_chars())
+    shown = []
+    for (language,), own in rows.group_by("language", maintain_order=True):
+        scale = Scale.of(own["recorded"] / own["size"])
+        sides = [
+            own.with_columns(
+                paragraph="text_id", value=value, shade=scale.shade(pl.col(depth) / pl.col("size"))
+            )
+            for value, depth in (("recorded", "recorded"), ("predicted", "expected"))
+        ]
+        shown.append(SideBySide(label(str(language)), *map(shaded_paragraphs, sides)))
+    return shown
