@@ -11,6 +11,7 @@ from cogjax_schemas.errors import CogjaxError as CogjaxError
 if TYPE_CHECKING:
     from cogjax.benchmarking.command import benchmark as benchmark
     from cogjax.benchmarking.outside import export_benchmark_words as export_benchmark_words
+    from cogjax.contrasts.command import contrast as contrast
     from cogjax.corpora.loading import export_corpus as export_corpus
     from cogjax.corpora.loading import load_corpus as load_corpus
     from cogjax.corpora.sources import fetch_all as fetch_all
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from cogjax.features.extraction import extract_features as extract_features
     from cogjax.prediction.model import load as load
     from cogjax.report.page import write_report as write_report
+    from cogjax.report.text_page import write_page as write_page
     from cogjax.workflows import demo as demo
     from cogjax.workflows import reproduce as reproduce
     from cogjax.workflows import write_sample as write_sample
@@ -34,6 +36,7 @@ _HOMES = {
     "baselines": "experiments.feature_baselines",
     "benchmark": "benchmarking.command",
     "calibrate": "experiments.calibrating",
+    "contrast": "contrasts.command",
     "demo": "workflows",
     "doctor": "diagnosis",
     "evaluate": "experiments.transfer",
@@ -49,6 +52,7 @@ _HOMES = {
     "reproduce": "workflows",
     "scramble": "experiments.scrambling",
     "train": "experiments.training",
+    "write_page": "report.text_page",
     "write_report": "report.page",
     "write_sample": "workflows",
 }

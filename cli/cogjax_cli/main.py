@@ -5,7 +5,7 @@ import sys
 import typer
 
 from cogjax.model.process import tune_process
-from cogjax_cli import data, experiments, predicting, training
+from cogjax_cli import contrasting, data, experiments, predicting, training
 from cogjax_schemas.errors import CogjaxError
 
 
@@ -23,6 +23,7 @@ def _group(description: str) -> typer.Typer:
 app = _group("Predict how people read a sentence, in any language. Start with: cogjax predict FILE")
 for command in (
     predicting.predict,
+    contrasting.contrast,
     predicting.calibrate,
     experiments.evaluate,
     experiments.report,

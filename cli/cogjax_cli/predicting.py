@@ -10,7 +10,6 @@ from cogjax_cli.options import (
     Columns,
     Language,
     MovedModel,
-    OptionalOut,
     Overwrite,
     RunFolder,
     Split,
@@ -29,7 +28,13 @@ def predict(
         Path,
         Argument(help="Sentences, a table of sentences or of words, Markdown, or - for standard input."),
     ],
-    out: OptionalOut = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A .csv, .tsv or .parquet table, or an .html page. Default: CSV on standard output.",
+        ),
+    ] = None,
     lang: Language = None,
     level: Annotated[
         str | None, Option(metavar="sentence|word", help="Default: as the input's rows are.")
@@ -67,7 +72,6 @@ def predict(
     from cogjax.files.writing import check_output, write_chunks
     from cogjax.prediction.options import Options
 
-    check_output(out, overwrite)
     options = Options(
         level=level,
         in_context=in_context,
@@ -77,6 +81,14 @@ def predict(
         skips=skips,
         definition=definition,
     )
+    if out and out.suffix.lower() in (".html", ".htm"):
+        from cogjax.report.text_page import save_page
+
+        text = Stimuli(file, lang, column_map(column), split=True, encoding=encoding)
+        save_page(out, cogjax.load(run, fold, precision, model=model), text, options, overwrite=overwrite)
+        print(f"Wrote {out}")
+        return
+    check_output(out, overwrite)
     stimuli = Stimuli(file, lang, column_map(column), split, encoding)
     write_chunks(out, cogjax.load(run, fold, precision, model=model).stream(stimuli, options))
 

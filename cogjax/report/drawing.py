@@ -23,7 +23,7 @@ STYLE: dict[Any, Any] = {
 }
 # Okabe and Ito's colours, which stay apart in colour-blind vision. Markers differ too, for grey print.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-_MARKERS = "osx^DPv"
+_MARKERS = "osx^DPv*"
 _WIDTH = 7.0  # inches: two columns of a journal page
 
 # A category's value, with nothing, a deviation, or a lower and an upper bound.
@@ -47,7 +47,8 @@ def dots(axes: Axes, categories: Sequence[str], series: Mapping[str, Series]) ->
             abs(entry[1:] - entry[0]) if len(entry) == 3 else [entry[1:].sum()] * 2 for entry in entries
         ]
         places = np.arange(len(categories)) + 0.7 * ((shown.index(name) + 0.5) / len(shown) - 0.5)
-        look: dict = {"color": COLOURS[style], "marker": _MARKERS[style], "markersize": 3.5, "linewidth": 0.8}
+        colour, marker = COLOURS[style % len(COLOURS)], _MARKERS[style % len(_MARKERS)]
+        look: dict = {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 0.8}
         axes.errorbar(values, places, xerr=np.nan_to_num(errors).T, linestyle="", label=name, **look)
     axes.set_yticks(range(len(categories)), list(map(label, categories)))
     axes.set_ylim(len(categories) - 0.5, -0.5)

@@ -1,0 +1,1 @@
+"""Experimental items in several conditions, and how the predictions differ between them."""

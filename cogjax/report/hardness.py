@@ -1,0 +1,48 @@
+"""The words and sentences of a text that take longest for their length."""
+
+import numpy as np
+import polars as pl
+
+_LISTED_WORDS, _LISTED_SENTENCES = 15, 8
+_WORDS_FOR_A_CURVE = 50  # with fewer, a curve would bend to fit the very words that stand out
+_SHORTEST_SENTENCE = 5  # words; a heading of one hard word is not a hard sentence
+_LEAST_WORD_EXCESS, _LEAST_SENTENCE_EXCESS = 5.0, 0.01  # in ms, and as a share
+_readable = pl.col("word").str.contains(r"[\p{L}\p{N}]")
+
+
+def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:
+    """Adds `usual`: the `value` of a word of that length, by a regression over this text in its language."""
+    parts = []
+    for own in words.with_row_index("order").partition_by("language"):
+        lengths = own["word"].str.len_chars().to_numpy().astype(float)
+        columns = [np.ones(own.height), lengths]
+        if own.height >= _WORDS_FOR_A_CURVE:
+            columns.append(np.log(lengths))
+        design = np.column_stack(columns)
+        slopes = np.linalg.lstsq(design, own["value"].to_numpy())[0]
+        parts.append(own.with_columns(usual=(design @ slopes).clip(1)))
+    return pl.concat(parts).sort("order").drop("order")
+
+
+def hardest_words(words: pl.DataFrame) -> pl.DataFrame:
+    """Each distinct word once, by its mean excess in ms, with the `place` where it first stands."""
+    bare = pl.col("word").str.replace_all(r"^\p{P}+|\p{P}+$", "")
+    kinds = words.filter(_readable).group_by(bare.str.to_lowercase().alias("kind"), maintain_order=True)
+    means = kinds.agg(bare.first(), pl.col("place").first(), pl.col("value", "usual").mean(), count=pl.len())
+    means = means.with_columns(excess=pl.col("value") - pl.col("usual"))
+    hard = means.filter(pl.col("excess") >= _LEAST_WORD_EXCESS)
+    return hard.sort("excess", descending=True, maintain_order=True).head(_LISTED_WORDS)
+
+
+def hardest_sentences(words: pl.DataFrame) -> pl.DataFrame:
+    """By how much longer they take than usual words of the same lengths, as a share."""
+    sums = words.group_by("sentence", maintain_order=True).agg(
+        pl.col("place").first(),
+        pl.col("value", "usual").sum(),
+        text=(pl.col("word") + pl.col("gap")).str.join("").str.strip_chars(),
+        count=_readable.sum(),
+    )
+    sums = sums.with_columns(excess=pl.col("value") / pl.col("usual") - 1)
+    hard = sums.filter(pl.col("count") >= _SHORTEST_SENTENCE, pl.col("excess") >= _LEAST_SENTENCE_EXCESS)
+    hard = hard.sort("excess", descending=True, maintain_order=True)
+    return hard.unique("text", keep="first", maintain_order=True).head(_LISTED_SENTENCES)
