@@ -1,4 +1,4 @@
-"""Prints the table of docs/effects.md: classic effects as `cogjax contrast` predicts them.
+"""Prints the tables of docs/effects.md: classic effects as `cogjax contrast` predicts them.
 
 The syntactic items and their recorded effects are those of Huang et al. (2024). No model learns from them.
 """
@@ -9,17 +9,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 import rdata
 
+import cogjax
 from cogjax.contrasts.command import compare
 from cogjax.contrasts.differences import mean_differences
 from cogjax.contrasts.items import read_items
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import from_pandas
 from cogjax.prediction.options import Options
+from cogjax_schemas.measures import Level
+from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL
 
 _ITEMS = Path(__file__).with_name("items")
+_COLUMNS = {"Gaze": "first_pass_duration", "Total": "total_duration", "Total, three words": "three_words"}
 
 
 class Effect(NamedTuple):
@@ -81,6 +86,42 @@ def predicted(effect: Effect, options: Options, run: str | None = None) -> dict[
     return rows
 
 
+def slopes_on_ucl(run: str | None) -> Iterator[list[str]]:
+    """One regression, fitted to the recorded and to the predicted means of a corpus that is never learned."""
+    corpus = cogjax.load_corpus("ucl")
+    words = cogjax.load(run).predict(corpus.sentences["text"], "en", level="word", lm=DEFAULT_LANGUAGE_MODEL)
+    recorded = corpus.table(Level.WORD)
+    assert words["word"].equals(recorded["word"])
+    covariates = ["word_length", "word_frequency", "surprisal"]
+    is_inner = (pl.col("word_number") > 1) & (pl.col("word_number").shift(-1) > 1)
+    design = words.select(
+        *covariates, pl.col(covariates).shift().name.prefix("previous_"), intercept=is_inner
+    )
+    for name, measure in [("Gaze", "first_pass_duration"), ("Total", "total_duration")]:
+        values = {"recorded": recorded[measure], "predicted": words[f"predicted_{measure}"]}
+        rows = design.with_columns(**values).filter("intercept").drop_nulls().cast(pl.Float64)
+        for kind in values:
+            slopes = np.linalg.lstsq(rows[design.columns].to_numpy(), rows[kind].to_numpy())[0]
+            yield [f"{name}, {kind}", *(f"{slope:z.1f}" for slope in slopes[: len(covariates)])]
+
+
+def effect_rows(options: Options, run: str | None) -> Iterator[list[str]]:
+    for effect in (*model_written(), *syntactic()):
+        rows = predicted(effect, options, run)
+        bits = f"{rows['surprisal']['difference']:z.1f}" if "surprisal" in rows else "–"
+        cells = [
+            "{difference:z.0f} ({low:z.0f} to {high:z.0f})".format(**rows[name]) for name in _COLUMNS.values()
+        ]
+        yield [effect.name, str(rows["three_words"]["items"]), bits, *cells, effect.recorded]
+
+
+def print_table(header: list[str], rows: Iterator[list[str]]) -> None:
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", help="in place of the shipped model")
@@ -88,23 +129,9 @@ def main() -> None:
     parser.add_argument("--skips", default="zero")
     arguments = parser.parse_args()
     options = Options(lm=arguments.lm, skips=arguments.skips)
-    columns = {
-        "Gaze": "first_pass_duration",
-        "Go-past": "go_past_duration",
-        "Total": "total_duration",
-        "Total, three words": "three_words",
-    }
-    header = ["Effect", "Items", "Surprisal", *columns, "Recorded: word; three words"]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for effect in (*model_written(), *syntactic()):
-        rows = predicted(effect, options, arguments.run)
-        bits = f"{rows['surprisal']['difference']:z.1f}" if "surprisal" in rows else "–"
-        cells = [
-            "{difference:z.0f} ({low:z.0f} to {high:z.0f})".format(**rows[name]) for name in columns.values()
-        ]
-        print(
-            f"| {effect.name} | {rows['three_words']['items']} | {bits} | {' | '.join(cells)} | {effect.recorded} |"
-        )
+    header = ["Effect", "Items", "Bits", *_COLUMNS, "Self-paced: word; three words"]
+    print_table(header, effect_rows(options, arguments.run))
+    print_table(["Duration", "Per character", "Per Zipf unit", "Per bit"], slopes_on_ucl(arguments.run))
 
 
 if __name__ == "__main__":

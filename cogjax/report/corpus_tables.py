@@ -14,6 +14,7 @@ from cogjax_schemas.names import SENTENCE_KEY
 _WORST = 10  # in each direction
 _SHADED_WORDS = 300  # over all languages
 _FEWEST_SHADED_WORDS = 40
+_MOST_SHADED_SENTENCES = 12  # per language
 
 
 class SideBySide(NamedTuple):
@@ -97,6 +98,7 @@ def shaded_text(scored: Scored) -> list[SideBySide]:
     most = max(_SHADED_WORDS // len(scored.languages), _FEWEST_SHADED_WORDS)
     words = pl.col("words").list.len()
     texts = texts.filter((words.cum_sum() - words).over("language") < most)
+    texts = texts.filter(pl.int_range(pl.len()).over("language") < _MOST_SHADED_SENTENCES)
     rows = fit.join(texts, SENTENCE_KEY, how="semi", maintain_order="left")
     if scored.finest is Level.WORD:
         rows = rows.with_columns(pieces_of(texts)["gap"], size=1)

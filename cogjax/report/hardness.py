@@ -6,19 +6,21 @@ import polars as pl
 _LISTED_WORDS, _LISTED_SENTENCES = 15, 8
 _WORDS_FOR_A_CURVE = 50  # with fewer, a curve would bend to fit the very words that stand out
 _SHORTEST_SENTENCE = 5  # words; a heading of one hard word is not a hard sentence
-_LEAST_WORD_EXCESS, _LEAST_SENTENCE_EXCESS = 5.0, 0.01  # in ms, and as a share
+_LEAST_WORD_EXCESS, _LEAST_SENTENCE_EXCESS = 20.0, 0.02  # in ms, and as a share
+_bare = pl.col("word").str.replace_all(r"^\p{P}+|\p{P}+$", "")
 _readable = pl.col("word").str.contains(r"[\p{L}\p{N}]")
 
 
 def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:
-    """Adds `usual`: the `value` of a word of that length, by a regression over this text in its language."""
+    """Adds `usual`: the `value` that lengths alone predict, by a regression over this text and language."""
     parts = []
     for own in words.with_row_index("order").partition_by("language"):
-        lengths = own["word"].str.len_chars().to_numpy().astype(float)
-        columns = [np.ones(own.height), lengths]
+        length = _bare.str.len_chars().cast(pl.Float64)
+        columns = {"intercept": pl.lit(1.0), "length": length}
         if own.height >= _WORDS_FOR_A_CURVE:
-            columns.append(np.log(lengths))
-        design = np.column_stack(columns)
+            # Starting a sentence takes time too, which would make every short one look hard.
+            columns |= {"curve": length.log1p(), "share_of_sentence": 1 / pl.len().over("sentence")}
+        design = own.select(**columns).to_numpy()
         slopes = np.linalg.lstsq(design, own["value"].to_numpy())[0]
         parts.append(own.with_columns(usual=(design @ slopes).clip(1)))
     return pl.concat(parts).sort("order").drop("order")
@@ -26,9 +28,8 @@ def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:
 
 def hardest_words(words: pl.DataFrame) -> pl.DataFrame:
     """Each distinct word once, by its mean excess in ms, with the `place` where it first stands."""
-    bare = pl.col("word").str.replace_all(r"^\p{P}+|\p{P}+$", "")
-    kinds = words.filter(_readable).group_by(bare.str.to_lowercase().alias("kind"), maintain_order=True)
-    means = kinds.agg(bare.first(), pl.col("place").first(), pl.col("value", "usual").mean(), count=pl.len())
+    kinds = words.filter(_readable).group_by(_bare.str.to_lowercase().alias("kind"), maintain_order=True)
+    means = kinds.agg(_bare.first(), pl.col("place").first(), pl.col("value", "usual").mean(), count=pl.len())
     means = means.with_columns(excess=pl.col("value") - pl.col("usual"))
     hard = means.filter(pl.col("excess") >= _LEAST_WORD_EXCESS)
     return hard.sort("excess", descending=True, maintain_order=True).head(_LISTED_WORDS)

@@ -86,7 +86,7 @@ def _page(model: Model, sentences: _Sentences, options: Options) -> str:
     hard_words, hard_sentences = hardest_words(words), hardest_sentences(words)
     return render(
         "text.html",
-        title=Path(sentences.name).name,
+        title=f"Reading time: {Path(sentences.name).name}",
         minutes=words["value"].sum() / 60_000,
         words=words.height,
         sentences=sentences.table.height,
