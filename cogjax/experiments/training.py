@@ -118,6 +118,7 @@ def _train(
         hosts.check_agreement(*(fold in missing for fold in range(settings.folds)))
         if missing and fine_tunes:
             fine_tune(run, settings, pool, pretrained, missing)
+        hosts.disconnect()
         if not hosts.is_writer():
             return pl.DataFrame()
         if not fine_tunes:
