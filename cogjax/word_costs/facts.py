@@ -66,8 +66,8 @@ def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 def context(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """A word's place in its text, whose sentences come in reading order."""
     text = ("language", "text_id")
-    places = sentences.select(
-        text=pl.int_range(pl.len()).first().over(text),
+    places = sentences.with_columns(row=pl.int_range(pl.len())).select(
+        text=pl.col("row").first().over(text),
         earlier_sentences=pl.int_range(pl.len()).over(text),
         text_length=pl.len().over(text),
         text_order=sentences.get_column("text_order", default=None),
