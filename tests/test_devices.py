@@ -71,7 +71,8 @@ def loopback_coordinator():
 
 def last_line(process):
     try:
-        return process.communicate(timeout=400)[0].splitlines()[-1]
+        lines = process.communicate(timeout=400)[0].splitlines()
+        return [line for line in lines if not line.startswith("[Gloo]")][-1]
     finally:
         process.kill()
 
