@@ -20,14 +20,14 @@ TEXTS = ["The ferry left after the storm.", "My  x\u200by \u200b left", "El </s>
 
 @pytest.fixture(scope="module")
 def encoder(tiny):
-    return WordEncoder(Pretrained(str(tiny)), 1, "float32")
+    return WordEncoder(Pretrained(str(tiny)), 2, "float32")
 
 
 def test_a_word_sums_the_states_of_its_subwords(encoder):
     (ids,) = encoder.pretrained.tokenizer(["The qz after"])
     own = [[1], [2, 3, 4], [5]]  # a bare "▁" opens the second word
     sentences = [plain_mean(ids)._replace(shares=np.isin(np.arange(len(ids)), places)) for places in own]
-    expected = frozen_network(encoder.pretrained, "float32", depth=0.5).embed(sentences)[:, -1]
+    expected = frozen_network(encoder.pretrained, "float32").embed(sentences)[:, -1]
     found = encoder.read(["The qz after"], spans_of(["The qz after"]))
     assert found.subwords.tolist() == [1, 3, 1]
     np.testing.assert_allclose(found.vectors, expected, atol=1e-5)

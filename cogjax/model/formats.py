@@ -1,30 +1,34 @@
 """Weights in the number format of their products, for inference."""
 
 import functools
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
 from flax import nnx
-from jaxtyping import Array, Float, Int8
+from jaxtyping import Array, ArrayLike, Float, Int8
 
 from cogjax.model.batching import on_all_devices
-from cogjax.model.layers import Dense, Module
+from cogjax.model.layers import Dense, Module, parameter_name
 
 
-def for_inference(module: Module) -> Module:
-    """A copy on each local device, with each `Dense` matrix converted once and not in every product."""
+def for_inference(module: Module, tensor: Callable[[str], ArrayLike]) -> Module:
+    """A copy on each local device, with each `Dense` matrix converted once and not in every product.
 
-    def converted(part: Dense | Array) -> nnx.Module | Array:
-        part = on_all_devices(part)
+    `tensor` gives a parameter by its name. They are read one by one, so that all reuse the same memory.
+    """
+
+    def converted(path: tuple, part: Dense | jax.ShapeDtypeStruct) -> nnx.Module | Array:
         if not isinstance(part, Dense):
-            return part
+            return on_all_devices(tensor(parameter_name(path)))
+        part = jax.tree.map_with_path(lambda rest, leaf: converted(path + rest, leaf), part)
         if part.precision == "int8":
             # The layers that store their inputs first are those that read the states between sublayers.
             return PeakedInt8Dense(part) if part.axes == "io" else Int8Dense(part)
         part.weight = nnx.Param(part.weight[...].astype(part.precision))
         return part
 
-    return jax.tree.map(converted, module, is_leaf=lambda part: isinstance(part, Dense))
+    return jax.tree.map_with_path(converted, module, is_leaf=lambda part: isinstance(part, Dense))
 
 
 class Int8Dense(nnx.Module):

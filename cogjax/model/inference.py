@@ -1,6 +1,5 @@
 """Running a regressor over any number of sentences."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 
 import jax.numpy as jnp
@@ -13,7 +12,7 @@ from cogjax.model.formats import for_inference
 from cogjax.model.layers import Weights
 from cogjax.model.packing import Packed, Tokens
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.regressor import RegressorConfig, initial_weights, pool, regressor_binder
+from cogjax.model.regressor import Regressor, RegressorConfig, initial_weights, pool
 
 
 class Network:
@@ -26,7 +25,7 @@ class Network:
         self._vocabulary = vocabulary
         self._trained_vectors = np.asarray(weights["subword_table"])
         self._unseen_scale = np.asarray(weights["unseen_subword_scale"])
-        self._model = for_inference(regressor_binder(config)(weights))
+        self._model = for_inference(Regressor(config), weights.__getitem__)
 
     def predict(self, sentences: Sequence[Tokens]) -> np.ndarray:
         """Standardized predictions, of shape (sentences, outputs)."""
@@ -71,10 +70,9 @@ class Network:
         return np.concatenate(parts)[np.argsort(order)]
 
 
-def frozen_network(pretrained: Pretrained, precision: str, depth: float = 1.0) -> Network:
-    """The pretrained encoder, cut off after a share of its layers."""
-    layers = max(1, round(depth * pretrained.config.num_hidden_layers))
-    config = RegressorConfig(dataclasses.replace(pretrained.config, num_hidden_layers=layers), 1, precision)
+def frozen_network(pretrained: Pretrained, precision: str) -> Network:
+    """The pretrained encoder, for `embed`."""
+    config = RegressorConfig(pretrained.config, 1, precision)
     vocabulary = np.array([pretrained.config.pad_token_id])
     weights = initial_weights(config, pretrained, vocabulary, np.random.default_rng(0))
     return Network(config, pretrained, weights, vocabulary)

@@ -19,12 +19,14 @@ def parameter(*shape: int) -> nnx.Param:
     return nnx.Param(jax.ShapeDtypeStruct(shape, jnp.float32))
 
 
+def parameter_name(path: tuple) -> str:
+    """From the path of its array in a module."""
+    return jax.tree_util.keystr(path[:-1], simple=True, separator=".")
+
+
 def shapes(module: nnx.Module) -> dict[str, tuple[int, ...]]:
     """The name and shape of each parameter."""
-    return {
-        jax.tree_util.keystr(path[:-1], simple=True, separator="."): leaf.shape
-        for path, leaf in jax.tree.leaves_with_path(module)
-    }
+    return {parameter_name(path): leaf.shape for path, leaf in jax.tree.leaves_with_path(module)}
 
 
 def binder(module: Module) -> Callable[[Weights], Module]:

@@ -21,7 +21,7 @@ from cogjax.model.batching import run_batches
 from cogjax.model.checkpoint import Checkpoint
 from cogjax.model.decoder import ACTIVATIONS, Decoder, DecoderConfig
 from cogjax.model.formats import for_inference
-from cogjax.model.layers import binder, shapes
+from cogjax.model.layers import shapes
 from cogjax.model.next_subword import LogProbabilities, NextSubword
 from cogjax.model.packing import Tokens
 from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
@@ -118,8 +118,7 @@ class LanguageModel:
     @functools.cached_property
     def _decoder(self) -> Decoder:
         decoder = Decoder(self.config, self.precision)
-        weights: dict = {name: self._checkpoint.tensor(checkpoint_name(name)) for name in shapes(decoder)}
-        return for_inference(binder(decoder)(weights))
+        return for_inference(decoder, lambda name: self._checkpoint.tensor(checkpoint_name(name)))
 
     @functools.cached_property
     def _starts_with_space(self) -> np.ndarray:

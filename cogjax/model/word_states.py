@@ -13,7 +13,6 @@ from cogjax.model.batching import run_batches
 from cogjax.model.dropout import Noise
 from cogjax.model.encoder import Encoder
 from cogjax.model.formats import for_inference
-from cogjax.model.layers import binder, shapes
 from cogjax.model.packing import Packed, places_of, plain_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
@@ -64,6 +63,4 @@ class WordEncoder:
     @functools.cached_property
     def _encoder(self) -> Encoder:
         config = dataclasses.replace(self.pretrained.config, num_hidden_layers=self.layers)
-        encoder = Encoder(config, self.precision)
-        weights: dict = {name: self.pretrained.encoder_tensor(name) for name in shapes(encoder)}
-        return for_inference(binder(encoder)(weights))
+        return for_inference(Encoder(config, self.precision), self.pretrained.encoder_tensor)
