@@ -32,5 +32,5 @@ def export_corpus(name: str, out: str | Path, *, overwrite: bool = False) -> Cor
         raise CogjaxError(f"Unknown corpus {name!r}. Choose from: {', '.join(PUBLIC)}.")
     check_outputs(Path(out), overwrite)
     corpus = load_corpus(name)
-    write_corpus(corpus, Path(out))
+    write_corpus(corpus, Path(out), overwrite=overwrite)
     return corpus

@@ -41,11 +41,8 @@ def tables_of(corpus: Corpus) -> dict[SideFile, pl.DataFrame]:
 
 def header_of(path: Path) -> pl.DataFrame:
     """The first row. cogjax writes no workbooks or R files, and those are too slow to read for a glance."""
-    if (
-        path.suffix.lower() in (".rda", ".rdata")
-        or path.suffix.lower() == ".xlsx"
-        and path.stat().st_size > 1e7
-    ):
+    suffix = path.suffix.lower()
+    if suffix in (".rda", ".rdata") or (suffix == ".xlsx" and path.stat().st_size > 1e7):
         return pl.DataFrame()
     return next(read_chunks(path, [*KNOWN_NAMES, STAMP])).head(1)
 

@@ -125,7 +125,10 @@ class Stimuli:
         if not by_word and "text" not in names and "word" in names:
             names["text"] = names["word"]  # a list of single words
         absent = [ours for ours, theirs in self._mapped.items() if not find_column(sample.columns, theirs)]
-        for ours in absent or ([] if by_word or "text" in names else ["text"]):
+        if not by_word and "text" not in names:
+            absent.append("text")
+        if absent:
+            ours = absent[0]
             raise CogjaxError(
                 f"{self.name} has no column {self._mapped.get(ours, ours)}. Its columns are: "
                 f"{', '.join(sample.columns[1:])}. Name the right one with --column {ours}=NAME."

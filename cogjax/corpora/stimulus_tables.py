@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from cogjax.corpora.prose import markdown_paragraphs, paragraphs
+from cogjax.corpora.segmenting import STOP
 from cogjax.files.delimited import holds_table
 from cogjax.files.headers import find_column
 from cogjax.files.limits import check_file
@@ -49,6 +50,7 @@ def file_tables(file: InputFile, known: Collection[str], mapped: bool, split: bo
     _refuse_numbered_lines(file)
     if split:
         return _text_chunks(paragraphs(file.lines()))
+    _refuse_wrapped_lines(file)
     return _without_padding(_text_chunks(enumerate((line.rstrip("\n") for line in file.lines()), start=1)))
 
 
@@ -79,6 +81,18 @@ def _refuse_numbered_lines(file: InputFile) -> None:
         )
 
 
+def _refuse_wrapped_lines(file: InputFile) -> None:
+    top = list(itertools.islice(file.lines(), 50))
+    filled = sum(bool(line.strip()) for line in top)
+    joined = list(paragraphs(top))
+    # Lines without any stop, such as a poem's or a list's, show nothing.
+    if 3 * len(joined) <= 2 * filled and any(re.search(STOP, paragraph.text) for paragraph in joined):
+        raise CogjaxError(
+            f"{file} breaks its lines in the middle of sentences, and each line would be read as a sentence. "
+            "Pass --split. If the lines are the items, save them as a table with a column called text."
+        )
+
+
 def _with_first_item(tables: Iterator[pl.DataFrame], known: Collection[str]) -> Iterator[pl.DataFrame]:
     """A single column of words or of sentences needs no header, and its first row is then an item."""
     first = next(tables)
@@ -97,7 +111,7 @@ def _without_padding(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """A file's empty rows are only layout, except that with one column they are blank cells until the end."""
     waiting: list[pl.DataFrame] = []
     for table in tables:
-        filled = table.select(is_filled(table)).to_series()
+        filled = is_filled(table)
         if table.width > 2:
             yield table.filter(filled)
         elif filled.any():

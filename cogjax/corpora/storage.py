@@ -64,7 +64,7 @@ def import_corpus(
     for note in log.understood + log.notes:
         say(note)
     corpus.name = corpus_name(Path(out))
-    write_corpus(corpus, Path(out))
+    write_corpus(corpus, Path(out), overwrite=overwrite)
     return corpus
 
 
@@ -74,7 +74,7 @@ def check_outputs(out: Path, overwrite: bool) -> list[Path]:
     return [out, *(side.beside(out) for side in SIDE_FILES)]
 
 
-def write_corpus(corpus: Corpus, out: Path) -> None:
+def write_corpus(corpus: Corpus, out: Path, *, overwrite: bool = True) -> None:
     """Replaces the table and its own side files together, and never a file that only has such a name."""
     stamp = pl.lit(_STAMP_PREFIX + corpus.checksum()[:12]).alias(STAMP)
     sentences = corpus.sentences.with_columns(**{name: pl.lit(fact) for name, fact in corpus.facts().items()})
@@ -91,7 +91,7 @@ def write_corpus(corpus: Corpus, out: Path) -> None:
         raise CogjaxError(
             f"{in_the_way[0]} is in the way, and does not belong to {out}. Move it, or choose another --out."
         )
-    write_together({out: sentences} | beside)
+    write_together(out, sentences, beside, overwrite=overwrite)
     for path in set(replaceable) - set(beside):
         path.unlink()
     say(f"{corpus.describe()}\nWrote {', '.join(map(str, [out, *beside]))}.")
@@ -101,8 +101,8 @@ def _is_replaceable(path: Path, out: Path, new_stamp: str) -> bool:
     """A side file of the table that is being replaced, or one left by an attempt at this very import."""
     with contextlib.suppress(CogjaxError):
         first = header_of(path)
-        if STAMP in first.columns:
-            return out.exists() or first[STAMP].to_list() == [new_stamp]
+        if _is_stamped(first):
+            return out.exists() or first[STAMP][0] == new_stamp
         return out.exists() and _is_format_1(header_of(out)) and side_files.is_format_1(first)
     return False
 
@@ -110,7 +110,7 @@ def _is_replaceable(path: Path, out: Path, new_stamp: str) -> bool:
 def read_corpus(path: Path) -> Corpus:
     """An imported table, or any report that needs no options to import."""
     first = header_of(path)
-    if {STAMP, "text"} <= set(first.columns):
+    if _is_stamped(first) and "text" in first.columns:
         return _read_format_2(path)
     is_imported = _is_format_1(first)
     corpus, log = read_report([path], Options(unit="ms" if is_imported else None))
@@ -123,6 +123,11 @@ def read_corpus(path: Path) -> Corpus:
     return dataclasses.replace(corpus, **side_files.read(path, ours, corpus.sentences))
 
 
+def _is_stamped(first: pl.DataFrame) -> bool:
+    """A user's table may have a column of that name too."""
+    return STAMP in first.columns and first[STAMP].cast(pl.String).str.contains(r"^cogjax\d+_").any()
+
+
 def _is_format_1(table: pl.DataFrame) -> bool:
     columns = set(table.columns)
     return {*SENTENCE_KEY, "text", "definition"} <= columns and not {"reader", "word"} & columns
@@ -131,7 +136,7 @@ def _is_format_1(table: pl.DataFrame) -> bool:
 def _read_format_2(path: Path) -> Corpus:
     table = read_stored(path, "sentences")
     if not table[STAMP].str.starts_with(_STAMP_PREFIX).all():
-        raise CogjaxError(f"{path} was written by a later version, or its stamp was changed. Upgrade cogjax.")
+        raise CogjaxError(f"{path} was written by a later version. Upgrade cogjax.")
     facts = {}
     for name in {*_FACTS} & {*table.columns}:
         facts[name], *others = table[name].cast(pl.String).str.to_lowercase().unique()

@@ -10,6 +10,7 @@ import polars as pl
 from cogjax.files import limits
 from cogjax.files.headers import SEARCHED_ROWS, column_names, find_header
 from cogjax.files.text import InputFile
+from cogjax.files.writing import ESCAPED_FORMULA
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
@@ -57,36 +58,43 @@ def read_delimited(
         skipinitialspace=separator != "\t",
         strict=True,
     )
-    first_row = skipped + 1
-    rows: list[list[str]] = []
+    row = skipped + 1
     try:
         header = next(reader)
-        first_row += 1
+        row += 1
         # Spreadsheets add empty columns on the right.
-        used = max(
-            map(_width, csv.reader(top[skipped:], delimiter=separator, quoting=reader.dialect.quoting))
-        )
-        names = column_names(header[:used], file)
+        top_rows = csv.reader(top[skipped:], delimiter=separator, quoting=reader.dialect.quoting)
+        names = column_names(header[: max(map(_width, top_rows))], file)
+        width = len(names)
         while True:
-            rows = []
-            rows.extend(itertools.islice(reader, chunk_rows))  # keeps the rows before an error
-            for index, cells in enumerate(rows):
-                if len(cells) != len(names):
-                    _pad(cells, len(names), _width(header), f"{file}, row {first_row + index}", separator)
+            first_row = row
+            cells: list[str] = []  # of all the chunk's rows, end to end
+            for own in itertools.islice(reader, chunk_rows):
+                if len(own) != width:
+                    own = _padded(own, width, _width(header), f"{file}, row {row}", separator)
+                cells += own
+                row += 1
             columns = [
-                pl.Series(name, [cells[place] for cells in rows], pl.String)
+                _unescaped(pl.Series(name, cells[place::width], pl.String))
                 for place, name in enumerate(names)
                 if wanted(name)
             ]
-            yield pl.DataFrame([pl.Series(ROW, range(first_row, first_row + len(rows)), pl.Int64), *columns])
-            if len(rows) < chunk_rows:
+            yield pl.DataFrame([pl.Series(ROW, range(first_row, row), pl.Int64), *columns])
+            if row - first_row < chunk_rows:
                 return
-            first_row += len(rows)
     except csv.Error as error:
         raise CogjaxError(
-            f"{file}, row {first_row + len(rows)} has a quotation mark that does not pair up ({error}). "
+            f"{file}, row {row} has a quotation mark that does not pair up ({error}). "
             'Write a quotation mark inside a quoted cell as "".'
         ) from None
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    """With null for an empty cell, and without the apostrophe that keeps a spreadsheet from running one."""
+    plain = cells.alias("cells")
+    if plain.str.starts_with("'").any():
+        plain = plain.str.replace(ESCAPED_FORMULA, "$1")
+    return plain.set(plain == "", None).alias(cells.name)
 
 
 def _layout(file: InputFile, top: list[str], known: Collection[str]) -> tuple[int, str]:
@@ -102,13 +110,13 @@ def _cells(lines: list[str], separator: str) -> list[list[str]]:
     return [next(csv.reader([line], delimiter=separator), []) for line in lines]
 
 
-def _pad(cells: list[str], columns: int, named: int, place: str, separator: str) -> None:
+def _padded(cells: list[str], columns: int, named: int, place: str, separator: str) -> list[str]:
     if _width(cells) > columns or _width(cells) and len(cells) < named:
         raise CogjaxError(
             f"{place} has {len(cells)} cells, and the header has {named}. Complete or remove the row, and "
             f"put quotes around any text that holds {separator!r} or a line break."
         )
-    cells += [""] * (columns - len(cells))
+    return cells[:columns] + [""] * (columns - len(cells))
 
 
 def _width(cells: list[str]) -> int:

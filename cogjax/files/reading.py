@@ -17,7 +17,6 @@ from cogjax.files.delimited import read_delimited
 from cogjax.files.headers import plain_name
 from cogjax.files.text import InputFile
 from cogjax.files.workbooks import is_workbook, read_workbook
-from cogjax.files.writing import ESCAPED_FORMULA
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
@@ -43,8 +42,7 @@ def read_chunks(
     elif is_workbook(file.path):
         yield read_workbook(file.path, known, wanted)
     else:
-        for chunk in read_delimited(file, known, wanted, CHUNK_ROWS):
-            yield chunk.with_columns(pl.col(pl.String).str.replace(ESCAPED_FORMULA, "$1").replace("", None))
+        yield from read_delimited(file, known, wanted, CHUNK_ROWS)
 
 
 def read_table(path: Path | InputFile, known: Collection[str], only_known: bool = False) -> pl.DataFrame:
@@ -53,16 +51,18 @@ def read_table(path: Path | InputFile, known: Collection[str], only_known: bool 
     return table.filter(is_filled(table))
 
 
-def is_filled(table: pl.DataFrame) -> pl.Expr:
-    """Whether a row has anything but spaces in it."""
-    cells = [
-        pl.nth(place).str.contains(r"\S").fill_null(False)
-        if dtype == pl.String
-        else pl.nth(place).is_not_null()
-        for place, (name, dtype) in enumerate(table.schema.items())
-        if name != ROW
-    ]
-    return pl.any_horizontal(pl.col(ROW).is_null(), *cells)
+def is_filled(table: pl.DataFrame) -> pl.Series:
+    """Whether each row has anything but spaces in it."""
+    filled = pl.repeat(False, table.height, eager=True)
+    for column in table:
+        if column.name != ROW and not filled.all():
+            cells = column.alias("cells")
+            filled |= (
+                cells.str.contains(r"\S").fill_null(False)
+                if cells.dtype == pl.String
+                else cells.is_not_null()
+            )
+    return filled
 
 
 def read_parquet(path: Path) -> pl.DataFrame:

@@ -8,13 +8,15 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from cogjax.files import limits
 from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
 
 _BLOCK = 1 << 20
-_WINDOWS_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257")
+_INTACT = re.compile("(?<![^\0-\x7f])[^\0-\x7f\udc80-\udcff]+(?![^\0-\x7f])")
+_INTACT_IN_LATIN = re.compile("[A-Za-z][À-ÿ’][a-z]")
 
 
 @dataclasses.dataclass
@@ -54,40 +56,26 @@ class InputFile:
     @functools.cached_property
     def _codec(self) -> str:
         limits.check_file(self.path)
-        line_count, unusual, only_ascii = 0, b"", True
         with self.path.open("rb") as file:
-            while block := file.read(_BLOCK) + file.readline(4 * limits.MAX_LINE_CHARACTERS + 4):
-                line_count += block.count(b"\n")
-                if not unusual and _is_utf8(block):
-                    only_ascii = only_ascii and block.isascii()
-                elif not unusual:
-                    unusual = block
-        limits.check_rows(self.path, line_count - 1)
-        if self.encoding:
-            return _codec_named(self.encoding)
-        if not unusual:
-            return "utf-8-sig"
-        if not only_ascii:
-            raise self._undecodable("utf-8-sig")
-        return self._detected(unusual)
-
-    def _detected(self, block: bytes) -> str:
+            limits.check_rows(self.path, sum(block.count(b"\n") for block in _blocks(file)) - 1)
+            if self.encoding:
+                return _codec_named(self.encoding)
+            # Only text beyond ASCII tells encodings apart, and it may come late in a file.
+            file.seek(0)
+            block = next((block for block in _blocks(file) if not block.isascii() or b"\0" in block), b"")
+        if _is_mostly_utf8(block):
+            return "utf-8-sig"  # reading then names the first line that is not
         import chardet
 
-        candidates = _candidates(self.language)
-        ranked = chardet.detect_all(
-            block, ignore_threshold=True, include_encodings=candidates, max_bytes=len(block)
+        found = chardet.detect(
+            block, max_bytes=len(block), prefer_superset=True, include_encodings=_candidates(self.language)
         )
-        found = max(ranked, key=lambda guess: (guess["confidence"], guess["encoding"] == "Windows-1252"))
         if found["encoding"] is None:
             raise self._not_text()
         codec = _codec_named(found["encoding"])
-        if codec.startswith(("utf-8", "utf-16", "utf-32")):
-            return codec
-        if _is_partly_utf8(block, codec):
-            raise self._undecodable("utf-8-sig")
-        example = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", block.decode(codec, "replace"))[:3]
-        say(f"Read {self} as {codec}, which gives: {', '.join(example)}. If that is wrong, pass --encoding.")
+        if not codec.startswith("utf"):
+            words = ", ".join(re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", block.decode(codec, "replace"))[:3])
+            say(f"Read {self} as {codec}, which gives: {words}. If that is wrong, pass --encoding.")
         return codec
 
     def _not_text(self) -> CogjaxError:
@@ -117,11 +105,20 @@ def _codec_named(name: str) -> str:
     return "utf-8-sig" if codec == "utf-8" else codec
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return "\0" not in data.decode("utf-8")
-    except UnicodeError:
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    """Each ends with a line, and so never within a character."""
+    while block := file.read(_BLOCK) + file.readline(4 * limits.MAX_LINE_CHARACTERS + 4):
+        yield block
+
+
+def _is_mostly_utf8(block: bytes) -> bool:
+    """A file that mixes UTF-8 with a code page would pass for that code page, with `Ã©` for `é`."""
+    if b"\0" in block:
         return False
+    text = block.decode("utf-8", "surrogateescape")
+    broken = len(re.findall("[\udc80-\udcff]+", text))
+    # Other scripts' code pages pass for UTF-8 here and there by chance, but not within a Latin word.
+    return not broken or bool(_INTACT_IN_LATIN.search(text)) or len(_INTACT.findall(text)) >= broken
 
 
 def _candidates(language: str | None) -> list[str]:
@@ -136,12 +133,3 @@ def _candidates(language: str | None) -> list[str]:
     if any(code in languages for languages in current.values()):
         return [name for name, languages in current.items() if code in languages or not languages]
     return list(current)
-
-
-def _is_partly_utf8(block: bytes, codec: str) -> bool:
-    """Other encodings pass for UTF-8 here and there by chance, but no Latin text holds `Ã©` or `â€™`."""
-    runs = re.findall(rb"[\x80-\xff]+", block)
-    valid = [run for run in runs if _is_utf8(run)]
-    if codec in _WINDOWS_LATIN and any(run.startswith((b"\xc3", b"\xe2\x80")) for run in valid):
-        return True
-    return 2 * len(valid) >= len(runs) > 0

@@ -41,11 +41,14 @@ def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame], *, overwrite
         _write_file(partial, chunks)
 
 
-def write_together(tables: Mapping[Path, pl.DataFrame]) -> None:
-    """No file is replaced until all are written, and the first one is replaced last."""
+def write_together(
+    path: Path, table: pl.DataFrame, beside: Mapping[Path, pl.DataFrame], *, overwrite: bool
+) -> None:
+    """No file is replaced until all are written, and `path` is replaced last."""
     with contextlib.ExitStack() as stack:
-        for path, table in tables.items():
-            _write_file(stack.enter_context(atomic_path(path)), [table])
+        _write_file(stack.enter_context(atomic_path(path, overwrite=overwrite)), [table])
+        for other, rows in beside.items():
+            _write_file(stack.enter_context(atomic_path(other)), [rows])
 
 
 def _write_file(path: Path, chunks: Iterable[pl.DataFrame]) -> None:

@@ -138,11 +138,11 @@ def check_unnumbered_sentences(
     column = _sentence_column(rows.filter(pl.col("version").is_in(bare)), unused)
     longest = max(bare, key=lambda index: len(found[index][0].words))
     if column or len(found[longest][0].words) > _LONGEST_WITHOUT_STOP:
+        other_way = " If each text is one sentence, remove that column." if column else ""
         log.problems.append(
             f"{log.place(versions[longest].row)}: the text has no full stops, and seems to be several "
             f"sentences. Name the column that numbers them with --column sentence_id={column or 'NAME'}."
-            + " If each text is one sentence, remove that column."
-            * bool(column)
+            f"{other_way}"
         )
 
 

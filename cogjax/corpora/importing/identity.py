@@ -39,16 +39,25 @@ class _Copy(NamedTuple):
     sentence: Sentence
 
 
+class _Page(NamedTuple):
+    members: list[int]  # its versions
+    readers: set[str | None]
+    contents: set[str]
+
+
 def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: list[str]) -> pl.DataFrame:
     """One row for each slot of each version, with the text, the sentence and the word that it belongs to."""
     slots: list[tuple] = []
     described: list[tuple] = []
     disputed = []
     for (_, text_id), members in _texts(versions, sentences).items():
-        distinct = _distinct_sentences(members, sentences)
+        pages = _pages(members, versions, sentences)
+        by_page = [_distinct_sentences(page, sentences) for page in pages]
+        distinct = [copies for page in by_page for copies in page]
         numbers = [copies[0].sentence.number for copies in distinct]
         if len(set(numbers)) < len(numbers):
             numbers = list(range(1, len(distinct) + 1))
+        if any(len({copies[0].sentence.number for copies in page}) < len(page) for page in by_page):
             disputed.append(text_id)
         for number, copies in zip(numbers, distinct, strict=True):
             usual = copies[0].sentence
@@ -59,9 +68,10 @@ def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: lis
                     (index, position, text_id, number, usual.text, is_usual, len(own.slots), own.flaw)
                 )
     if disputed:
+        others = " and others" if len(disputed) > 10 else ""
         notes.append(
-            f"Not all readers saw the same sentences in text {', '.join(disputed[:10])}"
-            f"{' and others' * (len(disputed) > 10)}. Each wording has a row of its own."
+            f"Not all readers saw the same sentences in text {', '.join(disputed[:10])}{others}. "
+            "Each wording has a row of its own."
         )
     table = pl.DataFrame(slots, _SLOT_COLUMNS, orient="row")
     table = table.hstack(pl.DataFrame(described, _COPY_COLUMNS, orient="row")[table["copy"]])
@@ -69,8 +79,34 @@ def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: lis
     return table.unique(["version", "sentence_id", "word_id"], keep="first").drop("copy")
 
 
+def _pages(members: list[int], versions: list[Version], sentences: list[list[Sentence]]) -> list[list[int]]:
+    """A text's screens in reading order, each with its versions.
+
+    Versions are different screens if one reader saw both, and most of their sentences differ.
+    """
+    pages: list[_Page] = []
+    for index in members:
+        readers, contents = versions[index].readers, {sentence.content for sentence in sentences[index]}
+        alike = (page for page in pages if 2 * len(page.contents & contents) > len(contents))
+        unseen = (page for page in pages if page.readers.isdisjoint(readers))
+        page = next(alike, None) or next(unseen, None)
+        if page is None:
+            page = _Page([], set(), set())
+            pages.append(page)
+        page.members.append(index)
+        page.readers.update(readers)
+        page.contents.update(contents)
+
+    def place(page: _Page) -> tuple[int, float, int]:
+        first = page.members[0]
+        trials = [int(trial) for trial in versions[first].trials if trial.isdecimal()]
+        return sentences[first][0].number, statistics.fmean(trials or [0]), versions[first].row
+
+    return [page.members for page in sorted(pages, key=place)]
+
+
 def _distinct_sentences(members: list[int], sentences: list[list[Sentence]]) -> list[list[_Copy]]:
-    """A text's sentences in reading order, each with its copies in the text's versions."""
+    """A page's sentences in reading order, each with its copies in the page's versions."""
     found = collections.defaultdict(list)
     for index in members:
         seen: collections.Counter[str] = collections.Counter()

@@ -33,6 +33,7 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
             f"{log.source} has the same sentences again and again, and no column that names the reader. "
             "Name it with --column reader=NAME."
         )
+    _refuse_shared_name(readings, log)
     rows = rows.join(first, ["showing", "sentence_id"], how="left", maintain_order="left")
     again = pl.col("is_first").is_null()
     rows = _exclude(rows, again, "of sentences that the reader had read in an earlier trial", log)
@@ -44,6 +45,19 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
         )
         return rows.with_columns(pl.when("is_mark").then(adding_up.fill_null(0)).otherwise(adding_up))
     return rows
+
+
+def _refuse_shared_name(readings: pl.DataFrame, log: Log) -> None:
+    """A few second readings are part of a design. Many mean that several people go by one name."""
+    distinct = readings.n_unique(_READING)
+    in_files = readings.with_columns(file=pl.col("showing") // FILE_STEP).n_unique([*_READING, "file"])
+    if readings.height > 2 * distinct or in_files >= 1.5 * distinct:
+        again = readings.filter(~pl.struct(_READING).is_first_distinct()).row(0, named=True)
+        raise CogjaxError(
+            f"{log.place(again['showing'])}: reader {again['reader']} reads the same sentences again and "
+            "again, so that may not be one person. Name the readers with --column reader=NAME, or keep "
+            "only first readings with --where."
+        )
 
 
 def sentence_tables(rows: pl.DataFrame, by_reader: bool, log: Log) -> dict[str, pl.DataFrame]:

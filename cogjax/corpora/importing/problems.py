@@ -19,7 +19,8 @@ class Log:
 
     @property
     def source(self) -> str:
-        return self.files[0] + f" and {len(self.files) - 1} more" * (len(self.files) > 1)
+        first, *others = self.files
+        return f"{first} and {len(others)} more" if others else first
 
     def place(self, row: int) -> str:
         return f"{self.files[row // FILE_STEP]}, row {row % FILE_STEP}"
@@ -41,6 +42,7 @@ class Log:
         if len(problems) == 1:
             raise CogjaxError(problems[0])
         if problems:
-            listed = "".join(f"\n- {problem}" for problem in problems[:_MOST_PROBLEMS])
-            more = f"\n- And {len(problems) - _MOST_PROBLEMS} more." * (len(problems) > _MOST_PROBLEMS)
-            raise CogjaxError(f"There are {len(problems)} problems:{listed}{more}")
+            shown = problems[:_MOST_PROBLEMS]
+            if len(problems) > len(shown):
+                shown.append(f"And {len(problems) - len(shown)} more.")
+            raise CogjaxError("\n- ".join([f"There are {len(problems)} problems:", *shown]))

@@ -36,9 +36,8 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     with log.collecting():
         texts = _word_texts(report, options, log) if by_word else _sentence_texts(report, options, log)
         definition = _definition(report, texts, options.definition, log)
-    if not log.problems and not any(
-        report.rows[name].count() for name in {*WORD_MEASURES} & {*report.rows.columns}
-    ):
+    measures = [name for name in WORD_MEASURES if name in report.rows.columns]
+    if not log.problems and not any(report.rows[name].count() for name in measures):
         log.problems.append(f"{log.source} has no values for any measure.")
     log.refuse_if_any()
 
@@ -48,9 +47,8 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     rows = rows.with_columns(sentence_id="our_sentence", word_id="our_word")
     rows = means.usable_rows(rows, by_word, log)
     # A file without a reader column may hold means, unless other files have the same sentences.
-    if by_word and (
-        "reader" in report.names or rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
-    ):
+    read_by_several = rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
+    if by_word and ("reader" in report.names or read_by_several):
         rows = means.with_rates(rows)
     if by_word and any(are_letters(list(version.content.values())) for version in texts.versions):
         rows = _without_first_pass(rows, log)
@@ -58,13 +56,24 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
     if by_word:
         tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
-    corpus = Corpus(corpus_name(paths[0]), definition, **tables)
+    passages = _shows_passages(rows, report)
+    corpus = Corpus(corpus_name(paths[0]), definition, passages=passages, **tables)
+    log.understood.append(f"Readers saw {'passages' if passages else 'single sentences'}.")
     log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
     return corpus, log
 
 
 def corpus_name(path: Path) -> str:
     return re.sub(r"\W+", "_", path.stem)
+
+
+def _shows_passages(rows: pl.DataFrame, report: Report) -> bool:
+    """Whether most sentences were on view with others. An item's conditions never were."""
+    together = ["showing"]
+    if "condition" in report.names and "word" not in report.names:
+        together.append("condition")
+    sentences = rows.unique([*together, "sentence_id"])
+    return 2 * sentences.select(together).is_duplicated().sum() > sentences.height
 
 
 def _word_texts(report: Report, options: Options, log: Log) -> Texts:

@@ -48,7 +48,7 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
     selection.report_unmatched(log)
     if not parts:
         log.refuse_if_any()
-        raise CogjaxError(f"{log.source} has no rows{' that --where keeps' * bool(options.where)}.")
+        raise CogjaxError(f"{log.source} has no rows{' that --where keeps' if options.where else ''}.")
     first = next(iter(parts.values()))
     for index, part in parts.items():
         if differing := sorted((first.names | part.names)[name] for name in {*first.names} ^ {*part.names}):
@@ -94,12 +94,12 @@ def _check_columns(
 ) -> None:
     missing = [theirs for theirs in options.columns.values() if not find_column(columns, theirs)]
     has_text = "text" in names or "word" in names
+    given = {*names, *options.columns}
+    if given.isdisjoint(("text", "word")):
+        missing.append(_usual_names(format, ("text", "word")))
     measures = WORD_MEASURES if "word" in names or not has_text else SENTENCE_MEASURES
-    for choices in (("text", "word"), measures):
-        if not set(choices) & {*names, *options.columns} and not (
-            choices is measures and {*GO_PAST} <= {*names}
-        ):
-            missing.append(" or ".join([format.columns[n][0] for n in choices if n in format.columns][:3]))
+    if given.isdisjoint(measures) and not given.issuperset(GO_PAST):
+        missing.append(_usual_names(format, measures))
     if missing:
         problem = (
             f"{file} has no column {', and no '.join(missing)}. Its columns are: {', '.join(columns)}. "
@@ -108,6 +108,10 @@ def _check_columns(
         if not has_text:
             raise CogjaxError(problem)
         log.problems.append(problem)
+
+
+def _usual_names(format: Format, ours: Sequence[str]) -> str:
+    return " or ".join([format.columns[name][0] for name in ours if name in format.columns][:3])
 
 
 def _reader_names(paths: Sequence[Path]) -> list[str]:

@@ -21,6 +21,7 @@ class Version:
     row: int  # where it first stands
     stated: dict[int, str]  # the text of each sentence_id, if a table of words also gives that
     trials: list[str] = dataclasses.field(default_factory=list)  # one label for each time it was shown
+    readers: set[str | None] = dataclasses.field(default_factory=set)
 
     @property
     def has_gaps(self) -> bool:
@@ -54,18 +55,22 @@ def find_versions(rows: pl.DataFrame, unit: str) -> tuple[pl.DataFrame, list[Ver
     rows = _with_slots(rows, unit)
     slots = rows.unique(["showing", "sentence_id", "word_id"], keep="first", maintain_order=True)
     stated = pl.col("text") if unit == "word" and "text" in rows.columns else pl.lit(None, pl.String)
+    reader = pl.col("reader") if "reader" in rows.columns else pl.lit(None, pl.String)
+    per_showing = pl.col("language", "text_id", "trial", "reader", ROW).first()
     shown = (
-        slots.with_columns(pl.col(unit).fill_null(""), stated=stated)
+        slots.with_columns(pl.col(unit).fill_null(""), stated=stated, reader=reader)
         .group_by("showing", maintain_order=True)
-        .agg("sentence_id", "word_id", unit, "stated", pl.col("language", "text_id", "trial", ROW).first())
+        .agg("sentence_id", "word_id", unit, "stated", per_showing)
     )
     content = ["language", "text_id", "sentence_id", "word_id", unit]
-    same = shown.group_by(content, maintain_order=True).agg("showing", "trial", pl.col(ROW, "stated").first())
+    same = shown.group_by(content, maintain_order=True).agg(
+        "showing", "trial", "reader", pl.col(ROW, "stated").first()
+    )
     versions = []
-    for language, item, sentence_ids, word_ids, units, _, trials, row, texts in same.iter_rows():
+    for language, item, sentence_ids, word_ids, units, _, trials, readers, row, texts in same.iter_rows():
         areas = dict(zip(zip(sentence_ids, word_ids, strict=True), units, strict=True))
         given = {number: text for number, text in zip(sentence_ids, texts, strict=True) if text}
-        versions.append(Version(language, item, areas, row, given, trials))
+        versions.append(Version(language, item, areas, row, given, trials, set(readers)))
     numbers = same.select("showing", version=pl.int_range(pl.len())).explode("showing")
     return rows.join(numbers, "showing", maintain_order="left"), versions
 
