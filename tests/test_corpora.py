@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import threading
+import types
 
 import numpy as np
 import polars as pl
@@ -12,8 +13,9 @@ import xlsxwriter
 
 import cogjax
 from cogjax import CogjaxError
-from cogjax.corpora import sources
+from cogjax.corpora import meco_texts, sources
 from cogjax.corpora.alignment import cut_passage, letters, match_areas
+from cogjax.corpora.languages import language_code
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from cogjax_schemas.names import SENTENCE_KEY
 from reports import read_report
@@ -41,20 +43,63 @@ def meco(real_data):
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
+def refusals():
+    """The statuses with which the server answers its next requests."""
+    return []
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch, refusals):
     """A file on a loopback server, registered as the source `a/b.txt`."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            return self.send_error(refusals.pop()) if refusals else super().do_GET()
+
     (tmp_path / "b.txt").write_text("data")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    handler = functools.partial(Handler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         source = sources.Source(
             hashlib.sha256(b"data").hexdigest(), f"http://127.0.0.1:{server.server_port}/b.txt"
         )
         monkeypatch.setattr(sources, "sources", lambda: {"a/b.txt": source})
+        monkeypatch.setattr("pooch.core.time", types.SimpleNamespace(sleep=lambda seconds: None))
         monkeypatch.setenv("COGJAX_DATA", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield source
         server.shutdown()
+
+
+def test_a_download_is_tried_again(served, refusals):
+    refusals += [503, 429]
+    assert sources.fetch("a/b.txt").read_text() == "data"
+
+
+def test_too_many_requests_are_explained(served, refusals):
+    refusals += [429] * 10
+    with pytest.raises(CogjaxError, match="429: too many requests, so wait"):
+        sources.fetch("a/b.txt")
+
+
+def test_a_download_is_as_readable_to_others_as_any_new_file(served, tmp_path):
+    assert sources.fetch("a/b.txt").stat().st_mode == (tmp_path / "b.txt").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("given", "code"),
+    [
+        ("cmn", "zh"),
+        ("arb", "ar"),
+        ("pes", "fa"),
+        ("zh_Hant", "zh"),
+        ("ENG", "en"),
+        ("nb", "nb"),
+        ("iw", "he"),
+    ],
+)
+def test_languages_get_the_codes_of_their_word_lists(given, code):
+    assert language_code(given) == code
 
 
 def test_files_download_once(served, tmp_path):
@@ -111,6 +156,16 @@ def test_meco_equals_the_authors_tables(meco, language):
         ours.select(SENTENCE_MEASURES),
         theirs["fix_count", "tot_fix_dur", "first_pass_dur", "tot_regr_from_dur"],
     )
+
+
+def test_mecos_quotation_marks_are_those_of_its_word_files(meco):
+    for language in meco_texts.WITH_WORDS:
+        areas = meco_texts.word_means(language)
+        for (text_id,), own in meco.sentences.filter(language=language).group_by("text_id"):
+            words, labels = " ".join(own["text"]).split(), areas.filter(trialid=text_id)["ia"].to_list()
+            pairs = [(words[word], labels[area]) for word, area in match_areas(words, labels)]
+            assert sum(word.count('"') - label.count('"') for word, label in pairs if "-" not in word) == 0
+    assert meco.sentences["text"].str.contains('"').sum() > 22
 
 
 def test_mecos_own_report_imports_to_the_same_means(meco):

@@ -4,6 +4,7 @@ import csv
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
@@ -13,8 +14,8 @@ from hypothesis import strategies as st
 from cogjax import CogjaxError
 from cogjax.files import limits, text
 from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import read_table
-from cogjax.files.writing import check_output, write_table
+from cogjax.files.reading import read_parquet, read_table
+from cogjax.files.writing import check_output, write_chunks, write_table
 from cogjax_schemas.names import ROW
 
 CLEAN = "word\ttime\ncafé\t1\nnaïve’s\t2\n"
@@ -31,11 +32,12 @@ def test_encodings_and_line_endings(write, encoding, ending):
     assert rows(write("report.xls", CLEAN.replace("\n", ending), encoding)) == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
-def test_a_file_larger_than_the_encoding_sample(write, monkeypatch, encoding):
-    monkeypatch.setattr(text, "_SAMPLE_BYTES", 1000)
-    content = "\ufeff" * (encoding == "utf-16-be") + "Паром ушёл до шторма.\n" * 200
-    assert set(text.read_lines(write("long.txt", content, encoding))) == {"Паром ушёл до шторма.\n"}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "cp1251"])
+def test_the_first_letter_beyond_ascii_may_come_late(write, monkeypatch, encoding):
+    monkeypatch.setattr(text, "_BLOCK", 1000)
+    lines = ["The ferry left.\n"] * 200 + ["Паром ушёл до начала шторма.\n"] * 200
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    assert list(text.read_lines(write("long.txt", mark + "".join(lines), encoding))) == lines
 
 
 @given(st.lists(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1), min_size=1))
@@ -45,9 +47,36 @@ def test_utf8_is_never_taken_for_another_encoding(lines):
         assert [line.rstrip("\n") for line in text.read_lines(path)] == lines
 
 
-def test_another_code_page_is_refused(write):
-    with pytest.raises(CogjaxError, match="Save it as UTF-8"):
-        list(text.read_lines(write("a.txt", "Паром ушёл до начала шторма, и мы остались.\n", "cp1251")))
+@pytest.mark.parametrize(
+    ("line", "encoding", "language"),
+    [
+        ("Паром ушёл до начала шторма, и мы остались.", "cp1251", None),
+        ("Το πλοίο έφυγε πριν από την καταιγίδα.", "cp1253", None),
+        ("הילד אכל תפוח ואחר כך הלך לישון.", "cp1255", None),
+        ("고양이가 정원에서 잠을 자고 있다.", "cp949", None),
+        ("小猫在花园里睡觉，小狗在门口等我们。", "gbk", None),
+        ("猫が庭で寝ている。犬も寝ている。", "cp932", None),
+        ("Łódź odpłynęła przed burzą.", "cp1250", None),
+        ("Kapı açık.", "cp1254", "tr"),
+        ("Он ушёл.", "cp1251", "ru"),
+        ("The piñata broke.", "cp1252", "en"),
+    ],
+)
+def test_windows_code_pages(write, line, encoding, language):
+    assert list(text.InputFile(write("a.txt", line, encoding), language=language).lines()) == [line]
+
+
+def test_a_named_encoding_is_used(write):
+    assert list(text.InputFile(write("a.txt", "Tür", "mac_roman"), "mac_roman").lines()) == ["Tür"]
+    with pytest.raises(CogjaxError, match="not an encoding"):
+        list(text.InputFile(write("a.txt", "Tür"), "base64").lines())
+
+
+@pytest.mark.parametrize(("first", "second", "line"), [("utf-8", "cp1252", 31), ("cp1252", "utf-8", 1)])
+def test_mixed_encodings_are_refused_at_the_first_bad_line(tmp_path, first, second, line):
+    (tmp_path / "a.txt").write_bytes("A criança comeu.\n".encode(first) * 30 + "O pão.\n".encode(second))
+    with pytest.raises(CogjaxError, match=f"line {line} is not UTF-8"):
+        list(text.read_lines(tmp_path / "a.txt"))
 
 
 def test_title_semicolons_empty_rows_and_letter_case(write):
@@ -152,6 +181,47 @@ def test_what_is_written_reads_back(words, kind):
 def test_outputs_are_not_overwritten(write):
     with pytest.raises(CogjaxError, match="--overwrite"):
         check_output(write("a.csv", "x"), overwrite=False)
+
+
+def test_a_second_writer_of_one_file_is_refused(tmp_path):
+    out, table = tmp_path / "a.csv", pl.DataFrame({"word": ["first"]})
+
+    def chunks():
+        yield table
+        with pytest.raises(CogjaxError, match="Another command is writing"):
+            write_table(out, pl.DataFrame({"word": ["second"]}))
+        yield table
+
+    write_chunks(out, chunks())
+    with pytest.raises(CogjaxError, match="exists"):  # for a writer that checked before the first finished
+        write_chunks(out, [table], overwrite=False)
+    assert out.read_text().split() == ["word", "first", "first"]
+    assert list(tmp_path.iterdir()) == [out]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+@pytest.mark.parametrize("parts", [1, 10])
+def test_a_file_that_cannot_grow_gives_a_message_and_keeps_the_old_one(write, kind, parts):
+    resource = pytest.importorskip("resource", reason="Only Unix limits a file's size.")
+    out = write(f"a.{kind}", "old")
+    table = pl.DataFrame({"time": np.random.default_rng(0).random(1_000_000)})
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, limit[1]))
+    try:
+        with pytest.raises(CogjaxError, match=f"Could not write .*a.{kind}: .*File too large"):
+            write_chunks(out, table.iter_slices(table.height // parts))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    assert out.read_text() == "old" and list(out.parent.iterdir()) == [out]
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.99])
+@pytest.mark.parametrize("read", [rows, read_parquet])
+def test_a_parquet_file_that_was_cut_short_gives_a_message(tmp_path, kept, read):
+    write_table(path := tmp_path / "a.parquet", pl.DataFrame({"word": ["a", "b"]}))
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    with pytest.raises(CogjaxError, match="not a readable Parquet file"):
+        read(path)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from cogjax import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from cogjax_schemas.tables import Sentences
 from cogjax_schemas.validation import validate
-from reports import read_report
+from reports import read_report, totals
 
 HEADER = [
     *("RECORDING_SESSION_LABEL", "TRIAL_INDEX", "IA_ID", "IA_LABEL", "IA_FIXATION_COUNT", "IA_DWELL_TIME"),
@@ -44,10 +44,6 @@ def imported(write):
         return corpus, notes
 
     return imported
-
-
-def totals(corpus):
-    return dict(corpus.sentences.select("text", "total_duration").rows())
 
 
 def test_texts_are_known_by_content_and_not_by_presentation_order(imported):

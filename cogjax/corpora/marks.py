@@ -4,7 +4,8 @@ import polars as pl
 
 from cogjax.corpora.words import UNSPACED_LETTER
 
-ANY_MARK = r"[|*^/]"
+ANY_MARK = r"[|*^/_\\]"
+MARKS_NOTE = "Region marks (| / * ^ _ \\n) are not read as text."
 _DANDA_TYPED_AS_BAR = r"[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}] ?\|"
 _SLASHES_AS_MARKS = (
     r"[^\s\d/:]/ | /[^\s\d/]\S* |\p{L}\S* / [^/]*\p{L}\S* / "  # beside a space, which "and/or" never is
@@ -13,11 +14,14 @@ _SLASHES_AS_MARKS = (
 
 
 def without_region_marks(text: pl.Expr) -> pl.Expr:
-    """Tidied text without `|`, and without `/`, `*` and `^` where they divide regions."""
+    """Tidied text without `|` and typed line breaks, and without the other signs where they are marks."""
     gap = "\0"  # which tidied text never holds
     text = (
         pl.when(text.str.contains(_DANDA_TYPED_AS_BAR)).then(text).otherwise(text.str.replace_all(r"\|", gap))
     )
+    text = text.str.replace_all(r"\\n", gap)
+    for _ in range(2):  # the matches in "saw_a_cat" overlap
+        text = text.str.replace_all(r"([\p{L}\p{M},])_(\p{L})", f"${{1}}{gap}${{2}}")
     slashed = text.str.replace_all(r"(\D)/", f"${{1}}{gap}")
     text = pl.when(text.str.contains(_SLASHES_AS_MARKS)).then(slashed).otherwise(text)
     return (
@@ -28,3 +32,11 @@ def without_region_marks(text: pl.Expr) -> pl.Expr:
         .str.strip_chars()
         .replace("", None)
     )
+
+
+def without_marks_at_ends(label: pl.Expr) -> pl.Expr:
+    """An interest area's label may keep the mark at which it was cut from its text."""
+    bare = label.str.replace(r"^[|*^/]+(\p{L})", "$1").str.replace(
+        r"([\p{L}\p{M}.,;:!?])(?:[|*^/]|\\n)+$", "$1"
+    )
+    return pl.when(label.str.contains(_DANDA_TYPED_AS_BAR)).then(label).otherwise(bare)

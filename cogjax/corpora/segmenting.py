@@ -21,7 +21,7 @@ _BEFORE_A_SHORT_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w\w)\b\S* (\w))
 # What the library cuts after, or before, in the middle of a sentence.
 _ERA = re.compile(r"(?:\b(?:[^\W\d_]\.){2,}|\b[ej]Kr\.)$")
 _LABEL_ALONE = re.compile(r"(?:\d{1,3}|[IVX]+|[A-Z])\.")
-_BEFORE_A_NAME = re.compile(r"(?<!\w)(?:Ms|St|Mme|Mlle|bl\.a|f\.eks|डॉ)\.$")
+_ABBREVIATION = re.compile(r"(?<!\w)(?:Ms|St|approx|Mme|Mlle|bl\.a|f\.eks|डॉ)\.$")
 _SPEECH_TAG = re.compile(r"(?:I|[A-Z]\w+) (?:said|asked|cried|shouted|replied|whispered|called|yelled)[.,]")
 _FRENCH_TITLE = re.compile(r"\bMM?\.$")
 _TURKISH_ORDINAL = re.compile(r"(?<!\S)(?:\d{1,2}|[IVX]+)\.$")
@@ -107,4 +107,4 @@ def _runs_on(before: str, after: str, language: str | None) -> bool:
     if _LABEL_ALONE.fullmatch(before) or after[0].isdecimal() and _ERA.search(ending):
         return True
     own_rule = _NO_END_AFTER.get(language)
-    return bool(_BEFORE_A_NAME.search(ending) or own_rule and own_rule.search(ending))
+    return bool(_ABBREVIATION.search(ending) or own_rule and own_rule.search(ending))

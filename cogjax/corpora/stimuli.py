@@ -16,7 +16,7 @@ from cogjax.corpora.importing.columns import is_running_text, recognize, tidied_
 from cogjax.corpora.importing.formats import KNOWN_NAMES, POPEYE_SENTENCES, Format
 from cogjax.corpora.importing.problems import Log
 from cogjax.corpora.languages import language_code
-from cogjax.corpora.marks import ANY_MARK, without_region_marks
+from cogjax.corpora.marks import ANY_MARK, MARKS_NOTE, without_region_marks
 from cogjax.corpora.prose import paragraphs
 from cogjax.corpora.segmenting import split_sentences, tidied
 from cogjax.corpora.stimulus_tables import as_frame, file_tables, frame_tables, is_markdown
@@ -119,7 +119,7 @@ class Stimuli:
     @functools.cached_property
     def _layout(self) -> _Layout:
         sample = pl.concat(self._opening)
-        format, names = recognize(sample, self._mapped)
+        format, names = recognize(sample, self._mapped, self.name)
         wants_sentences = "text" in self._mapped and "text" in names and "word" not in self._mapped
         by_word = not wants_sentences and word_tables.is_word_table(sample, format, names)
         if not by_word and "text" not in names and "word" in names:
@@ -131,7 +131,8 @@ class Stimuli:
             ours = absent[0]
             raise CogjaxError(
                 f"{self.name} has no column {self._mapped.get(ours, ours)}. Its columns are: "
-                f"{', '.join(sample.columns[1:])}. Name the right one with --column {ours}=NAME."
+                f"{', '.join(sample.columns[1:])}. Name the right one with --column {ours}=NAME, or add a "
+                "header row if it has none."
             )
         if not by_word:
             self._check_sentences(tidied_cells(sample[names["text"]]), names["text"], format)
@@ -200,7 +201,7 @@ class Stimuli:
         changed = marked.filter(plain.ne_missing(text[marked]))
         if len(changed) and not self._noted_marks:
             self._noted_marks = True
-            say(f"Region marks (| / * ^) are not read as text. The first is in row {ours[ROW][changed[0]]}.")
+            say(f"{MARKS_NOTE} The first is in row {ours[ROW][changed[0]]}.")
         return text.scatter(marked, plain)
 
 

@@ -1,14 +1,13 @@
 """Whatever holds a user's sentences, as tables with ROW: a file, standard input, a list or a data frame."""
 
 import itertools
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
+from cogjax.corpora.plain_lines import check_lines
 from cogjax.corpora.prose import markdown_paragraphs, paragraphs
-from cogjax.corpora.segmenting import STOP
 from cogjax.files.delimited import holds_table
 from cogjax.files.headers import find_column
 from cogjax.files.limits import check_file
@@ -27,7 +26,6 @@ from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
 _CHUNK_CHARACTERS = 1_000_000
-_LIST_NUMBER = re.compile(r"\s*\(?(\d+)[.):]?\s")
 
 
 def is_markdown(file: InputFile) -> bool:
@@ -47,10 +45,9 @@ def file_tables(file: InputFile, known: Collection[str], mapped: bool, split: bo
     ):
         tables = read_chunks(file, known)
         return _without_padding(tables if mapped else _with_first_item(tables, known))
-    _refuse_numbered_lines(file)
+    check_lines(file, known, split=split)
     if split:
         return _text_chunks(paragraphs(file.lines()))
-    _refuse_wrapped_lines(file)
     return _without_padding(_text_chunks(enumerate((line.rstrip("\n") for line in file.lines()), start=1)))
 
 
@@ -69,28 +66,6 @@ def _text_chunks(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
             rows, texts, size = [], [], 0
     if rows:
         yield pl.DataFrame({ROW: rows, "text": texts})
-
-
-def _refuse_numbered_lines(file: InputFile) -> None:
-    top = [line for line in itertools.islice(file.lines(), 20) if line.strip()]
-    numbers = [int(match[1]) for line in top if (match := _LIST_NUMBER.match(line))]
-    if len(top) > 1 and numbers == list(range(1, len(top) + 1)):
-        raise CogjaxError(
-            f"{file} numbers its lines, and the numbers would be read as words. Remove them, or save it as a "
-            "table with the columns item and text."
-        )
-
-
-def _refuse_wrapped_lines(file: InputFile) -> None:
-    top = list(itertools.islice(file.lines(), 50))
-    filled = sum(bool(line.strip()) for line in top)
-    joined = list(paragraphs(top))
-    # Lines without any stop, such as a poem's or a list's, show nothing.
-    if 3 * len(joined) <= 2 * filled and any(re.search(STOP, paragraph.text) for paragraph in joined):
-        raise CogjaxError(
-            f"{file} breaks its lines in the middle of sentences, and each line would be read as a sentence. "
-            "Pass --split. If the lines are the items, save them as a table with a column called text."
-        )
 
 
 def _with_first_item(tables: Iterator[pl.DataFrame], known: Collection[str]) -> Iterator[pl.DataFrame]:

@@ -91,7 +91,7 @@ def write_corpus(corpus: Corpus, out: Path, *, overwrite: bool = True) -> None:
         raise CogjaxError(
             f"{in_the_way[0]} is in the way, and does not belong to {out}. Move it, or choose another --out."
         )
-    write_together(out, sentences, beside, overwrite=overwrite)
+    write_together({out: sentences} | beside, overwrite=overwrite)
     for path in set(replaceable) - set(beside):
         path.unlink()
     say(f"{corpus.describe()}\nWrote {', '.join(map(str, [out, *beside]))}.")

@@ -31,7 +31,11 @@ def is_word_table(sample: pl.DataFrame, format: Format, names: dict[str, str]) -
         return 2 * (shares > 0.4).sum() > len(shares)
     rows = with_showings(rows, "")
     words_per_text = rows.n_unique(["showing", "word"]) / max(rows["showing"].n_unique(), 1)
-    return words_per_text >= 3 or words_per_text > 1 and ("word_id" in names or is_running_text(rows["word"]))
+    if "word_id" in names or is_running_text(rows["word"]):
+        return words_per_text > 1
+    if "condition" in names and rows.n_unique(["showing", "condition"]) == rows.n_unique(["showing", "word"]):
+        return False  # the words of an item are alternatives
+    return words_per_text >= 3
 
 
 def sentences_and_links(

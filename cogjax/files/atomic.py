@@ -22,8 +22,7 @@ def atomic_path(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
             partial = scratch / path.name
             yield partial
             partial.chmod(scratch.stat().st_mode & 0o666)  # safetensors would let only its owner read
-            with partial.open("r+b") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(partial)
             partial.replace(path)
     except Exception as error:
         # Libraries written in Rust report a full disk under their own exceptions.
@@ -61,6 +60,12 @@ def _scratch_folder(path: Path) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             holder.rmdir()
+
+
+def flush_to_disk(path: Path) -> None:
+    """A network drive may only report here that it is full."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def write_text(path: Path, text: str) -> None:

@@ -18,6 +18,7 @@ _CELL = r'(?:"(?:[^"]|"")*"|[^"\t]*)'
 _WELL_QUOTED = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?")
 _NEEDED_QUOTES = re.compile(r'(?:^|\t)"[^"]*(?:""|[\t,])')
 _LIKE_PROSE = re.compile(r"[,;] |[.!?…。！？][\"'”’»]?\s*$")
+_STARTS_WITH_ID = re.compile(r'"?[\w.-]*\d[\w.-]*"?[,;](?!\d+ )\S', re.ASCII)
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
@@ -25,6 +26,8 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 def holds_table(file: InputFile, known: Collection[str]) -> bool:
     """For a file whose name does not say whether its lines are rows or sentences."""
     top = [line for line in itertools.islice(file.lines(), SEARCHED_ROWS) if line.strip()]
+    if len(top) > 1 and all(map(_STARTS_WITH_ID.match, top)):
+        return True
     return bool(top) and any(_are_rows(top, separator, known) for separator in "\t,;|")
 
 
@@ -35,12 +38,14 @@ def _are_rows(lines: list[str], separator: str, known: Collection[str]) -> bool:
     if width <= 1:
         return matches > 0 and index == 0 and len(below) > 0
     if matches:
-        like_header = not _LIKE_PROSE.search(lines[index]) or matches > 1 and lines[index].strip()[-1] != "."
+        like_header = not _LIKE_PROSE.search(lines[index]) or (
+            matches > 1 and lines[index].strip()[-1] != "."
+        )
         return like_header and 2 * sum(len(cells) >= width for cells in below) >= len(below)
     # With no name that we know, it takes rows of one length, and tabs or a first row that could be names.
     if not below or any(len(cells) != width for cells in rows) or not rows[0][0].strip():
         return False
-    return separator == "\t" or " " not in lines[0].strip() and not _LIKE_PROSE.search(lines[0])
+    return separator == "\t" or (" " not in lines[0].strip() and not _LIKE_PROSE.search(lines[0]))
 
 
 def read_delimited(

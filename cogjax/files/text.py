@@ -67,9 +67,15 @@ class InputFile:
             return "utf-8-sig"  # reading then names the first line that is not
         import chardet
 
-        found = chardet.detect(
-            block, max_bytes=len(block), prefer_superset=True, include_encodings=_candidates(self.language)
+        guesses = chardet.detect_all(
+            block,
+            ignore_threshold=True,
+            max_bytes=len(block),
+            prefer_superset=True,
+            include_encodings=_candidates(self.language),
         )
+        # A few accents fit several code pages equally, and the Western one is the most common.
+        found = max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == "Windows-1252"))
         if found["encoding"] is None:
             raise self._not_text()
         codec = _codec_named(found["encoding"])

@@ -9,7 +9,7 @@ from typing import IO
 
 import polars as pl
 
-from cogjax.files.atomic import atomic_path
+from cogjax.files.atomic import atomic_path, flush_to_disk
 from cogjax_schemas.errors import CogjaxError
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -41,14 +41,14 @@ def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame], *, overwrite
         _write_file(partial, chunks)
 
 
-def write_together(
-    path: Path, table: pl.DataFrame, beside: Mapping[Path, pl.DataFrame], *, overwrite: bool
-) -> None:
-    """No file is replaced until all are written, and `path` is replaced last."""
+def write_together(tables: Mapping[Path, pl.DataFrame], *, overwrite: bool = True) -> None:
+    """No file is replaced until all are written. The first is replaced last, and only with `overwrite`."""
+    first = next(iter(tables))
     with contextlib.ExitStack() as stack:
-        _write_file(stack.enter_context(atomic_path(path, overwrite=overwrite)), [table])
-        for other, rows in beside.items():
-            _write_file(stack.enter_context(atomic_path(other)), [rows])
+        for path, table in tables.items():
+            partial = stack.enter_context(atomic_path(path, overwrite=overwrite or path != first))
+            _write_file(partial, [table])
+            flush_to_disk(partial)
 
 
 def _write_file(path: Path, chunks: Iterable[pl.DataFrame]) -> None:

@@ -47,6 +47,9 @@ def spell(labels: Sequence[str], language: str | None) -> list[str]:
     pieces: list[str] = []
     previous, previous_opens, in_quote = "", True, False
     for label in labels:
+        if label == "." and previous.endswith(".") and previous != ".":
+            pieces.append("")  # Data Viewer's label for an area without text
+            continue
         opens = closes = False
         if label and not label[0].isalnum():
             opens, closes = _sides(label, in_quote, language)
@@ -69,10 +72,10 @@ def _sides(label: str, in_quote: bool, language: str | None) -> tuple[bool, bool
     """Whether an area of punctuation leans on the next word, and whether on the one before."""
     if language == "fr" and label in ("«", "»", ";", ":", "!", "?", "%"):
         return False, False  # French sets these apart
-    if _OPENING.fullmatch(label):
+    if _OPENING.fullmatch(label) or (language == "en" and label in ("$", "£")):
         return True, False
     if _QUOTES.fullmatch(label):
-        closes = in_quote or label in ("’", "''") or label == "”" and language not in ("fi", "sv")
+        closes = in_quote or label in ("’", "''") or (label == "”" and language not in ("fi", "sv"))
         return not closes, closes
     return False, bool(_CLOSING.fullmatch(label))
 

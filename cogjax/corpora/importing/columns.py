@@ -13,9 +13,10 @@ from cogjax_schemas.names import ROW
 
 SAMPLE_ROWS = 10_000
 _SEVERAL_WORDS = rf"[\p{{L}}\p{{M}}]\S*\s+\S*\p{{L}}|(?:{UNSPACED_LETTER}\p{{P}}*){{5}}"
+_DAMAGED = r"\ufffd|Ã[\x80-\xbfŸœ–]|(?:[ÐÑÎÏ×][^\x00-\x7f]){2}|â€|Ä[±Ÿ]|ÅŸ"
 
 
-def recognize(table: pl.DataFrame, mapped: dict[str, str]) -> tuple[Format, dict[str, str]]:
+def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> tuple[Format, dict[str, str]]:
     """The table's format, and its name for each of our columns that it has."""
     if unknown := set(mapped) - set(formats.TABLE.columns):
         choices = ", ".join(formats.TABLE.columns)
@@ -29,33 +30,66 @@ def recognize(table: pl.DataFrame, mapped: dict[str, str]) -> tuple[Format, dict
             names[ours] = found
             free.remove(found)
     if "text" in names:
-        _settle_text(table.head(SAMPLE_ROWS), names, free, "text" in mapped)
+        _settle_text(table.head(SAMPLE_ROWS), names, free, "text" in mapped, source)
+    for ours in ("word", "text"):
+        if ours in names:
+            _refuse_damaged_letters(table.head(SAMPLE_ROWS), names[ours], source)
     return format, names
 
 
-def _settle_text(sample: pl.DataFrame, names: dict[str, str], free: list[str], mapped: bool) -> None:
+def _settle_text(
+    sample: pl.DataFrame, names: dict[str, str], free: list[str], mapped: bool, source: object
+) -> None:
     """A column called `text` or `sentence` may hold sentences, their numbers, or single words."""
     column = names["text"]
-    cells = tidied_cells(sample[column])
-    is_word_column = find_column([column], *formats.TABLE.columns["word"])
-    holds_words = is_running_text(cells) or "word_id" in names and _holds_single_words(cells)
-    if (is_word_column or holds_words) and (mapped or "word" not in names):
-        names["word"] = names.pop("text")
-        return
-    rival = None if mapped else find_column(free, "sentence")
-    if "word" in names:
+    if "word" in names and not mapped:
         del names["text"]
-        for name in filter(None, [column, rival]):
-            number_role = "sentence_id" if plain_name(name).startswith("sent") else "text_id"
-            holds_text = _share(tidied_cells(sample[name]), _SEVERAL_WORDS) > 0.5
-            if holds_text:
+        for name in filter(None, [column, find_column(free, "sentence")]):
+            if _holds_sentences(tidied_cells(sample[name])):
                 names["text"] = name
             else:
-                names.setdefault(number_role, name)
-    elif rival and _share(tidied_cells(sample[rival]), _SEVERAL_WORDS) > 0.5:
+                names.setdefault("sentence_id" if plain_name(name).startswith("sent") else "text_id", name)
+        return
+    cells = tidied_cells(sample[column])
+    is_placed = not {"word_id", "trial", "text_id", "sentence_id"}.isdisjoint(names)
+    rival = None if mapped else _rival(sample, cells, free)
+    if find_column([column], *formats.TABLE.columns["word"]) or is_running_text(cells):
+        names["word"] = names.pop("text")
+    elif rival and "word_id" not in names:
         raise CogjaxError(
-            f"The columns {column} and {rival} could both be the text. Name one with --column text={rival}."
+            f"In {source}, the columns {column} and {rival} could both be the text. Name one, as in "
+            f"--column text={rival}."
         )
+    elif is_placed and _holds_single_words(cells) and _share(cells, STOP) < 0.5 < _share(cells, r"\p{L}"):
+        names["word"] = names.pop("text")
+
+
+def _rival(sample: pl.DataFrame, cells: pl.Series, free: list[str]) -> str | None:
+    """Another column of sentences, if it is called so or if `cells` look more like ids or titles."""
+    for name in free:
+        if sample[name].dtype != pl.String or not _holds_sentences(other := tidied_cells(sample[name])):
+            continue
+        is_longer = other.str.len_chars().sum() > 2 * cells.str.len_chars().sum()
+        like_titles = _share(cells, STOP) < 0.1 and (_holds_single_words(cells) or _share(other, STOP) > 0.5)
+        if find_column([name], "sentence") or (is_longer and like_titles):
+            return name
+    return None
+
+
+def _refuse_damaged_letters(sample: pl.DataFrame, column: str, source: object) -> None:
+    """A spreadsheet that opens UTF-8 as something else saves `é` as `Ã©` for good."""
+    cells = sample[column].alias("cells").cast(pl.String)
+    damaged = cells.str.contains(_DAMAGED).fill_null(False)
+    if 2 * damaged.sum() > cells.str.contains(r"[^\x00-\x7f]").sum():
+        first = damaged.arg_true()[0]
+        raise CogjaxError(
+            f"{source}, row {sample[ROW][first]} has damaged letters: {cells[first][:60]!r}. The file "
+            "was saved in the wrong encoding at some point. Export it again, as UTF-8."
+        )
+
+
+def _holds_sentences(cells: pl.Series) -> bool:
+    return _share(cells, _SEVERAL_WORDS) > 0.5
 
 
 def tidied_cells(column: pl.Series) -> pl.Series:

@@ -6,6 +6,7 @@
 import collections
 import itertools
 import re
+import statistics
 from collections.abc import Iterator
 
 import polars as pl
@@ -19,10 +20,11 @@ from cogjax.corpora.segmenting import STOP
 from cogjax_schemas.names import ROW
 
 _REGION_NAME = re.compile(
-    r"(?i)(?:pre|post)?[-_ ]?(?:crit(?:ical)?|target|spill[-_ ]?(?:over)?|region|reg|roi|aoi|ia|word"
-    r"|[rw](?=\d)|\w+_interestarea|(?=\d))[-_ .]?[\d.]*"
+    r"(?i)\d*[-_ ]?(?:pre|post)?[-_ ]?(?:pre|post|crit(?:ical)?|targ(?:et)?|spill[-_ ]?(?:over)?|wrap[-_ ]?up"
+    r"|region|reg|roi|aoi|ia|word|subject|verb|object|noun|[nvp]p|[rwnv](?=\d)|\w+_interestarea|(?=\d))"
+    r"[-_ .]?[\d.]*"
 )
-_LONGEST_WITHOUT_STOP = 60  # words
+_LONGEST_WITHOUT_STOP, _USUAL_WITHOUT_STOP = 60, 35  # words: in any one text, and on average
 _LONGEST_WORD = 40  # letters
 
 
@@ -41,6 +43,16 @@ def check_texts(rows: pl.DataFrame, versions: list[Version], found: list[list[Se
         log.problems.append(
             f"{log.place(versions[0].row)}: the labels ({labels}) look like names or numbers of regions, not "
             "words. Name the column with the words by --column word=NAME, or export one."
+        )
+    if 2 * sum(next(iter(version.content.values())) == "+" for version in versions) > len(versions):
+        log.problems.append(
+            f"{log.place(versions[0].row)}: the texts start with +, which seems to be a fixation cross. "
+            "Leave out its rows, as data import does with --where COLUMN!=+."
+        )
+    if not any(letters(sentence.text) for own in found for sentence in own):
+        log.problems.append(
+            f"{log.place(versions[0].row)}: the labels have no letters. Export them again as Unicode, or "
+            "name the column with the words by --column word=NAME."
         )
 
 
@@ -82,6 +94,13 @@ def check_unnumbered_words(versions: list[Version], found: list[list[Sentence]],
                 f"readings were run together. Tell them apart with --column reader=NAME or trial=NAME.{hint}"
             )
             return
+        folded = [word.casefold() for word in words]
+        if len(set(folded)) >= 8 and folded == sorted(folded):
+            log.problems.append(
+                f"{log.place(version.row)}: the words are in alphabetical order ({' '.join(words)[:60]}). "
+                "Name the column with their places by --column word_id=NAME."
+            )
+            return
     fragments = list(_fragments(versions))
     if 3 * len(fragments) > sum(len(version.trials) for version in versions):
         log.problems.append(
@@ -89,6 +108,27 @@ def check_unnumbered_words(versions: list[Version], found: list[list[Sentence]],
             "skipped words were left out. Export a row for every word, or name the words' numbers with "
             "--column word_id=NAME."
         )
+
+
+def check_readers(versions: list[Version], log: Log) -> None:
+    """A column called `subject` may be about grammar. Its "readers" then each have other words of an item."""
+    by_item = collections.defaultdict(list)
+    for version in versions:
+        if version.item:
+            by_item[version.language, version.item].append(version)
+    divided = [own for own in by_item.values() if len(own) > 1 and _are_parts(own)]
+    if 2 * len(divided) > len(by_item):
+        log.problems.append(
+            f"{log.place(divided[0][0].row)}: each reader has another part of text {divided[0][0].item}, so "
+            "the column that was taken for the reader seems to be something else. Rename it, or name the "
+            "right one with --column reader=NAME."
+        )
+
+
+def _are_parts(versions: list[Version]) -> bool:
+    readers = [reader for version in versions for reader in version.readers]
+    ends = [bool(re.search(STOP, next(reversed(version.content.values())))) for version in versions]
+    return len(set(readers)) == len(readers) == len(versions) and any(ends) and not all(ends)
 
 
 def check_unbroken(rows: pl.DataFrame, hint: str, log: Log) -> None:
@@ -137,7 +177,8 @@ def check_unnumbered_sentences(
         return
     column = _sentence_column(rows.filter(pl.col("version").is_in(bare)), unused)
     longest = max(bare, key=lambda index: len(found[index][0].words))
-    if column or len(found[longest][0].words) > _LONGEST_WITHOUT_STOP:
+    sizes = [len(found[index][0].words) for index in bare]
+    if column or max(sizes) > _LONGEST_WITHOUT_STOP or statistics.fmean(sizes) > _USUAL_WITHOUT_STOP:
         other_way = " If each text is one sentence, remove that column." if column else ""
         log.problems.append(
             f"{log.place(versions[longest].row)}: the text has no full stops, and seems to be several "
@@ -169,7 +210,8 @@ def reader_hint(rows: pl.DataFrame, unused: pl.DataFrame) -> str:
         parts = rows.select(ROW, "showing").join(pl.DataFrame([unused[ROW], column.alias("part")]), ROW)
         sizes = parts.group_by("showing", "part").len()
         even = sizes.select((pl.col("len").n_unique().over("showing") == 1).mean()).item() or 0
-        if even > 0.8 and parts["showing"].n_unique() < sizes.height < parts.height:
+        too_fine = "word" in rows.columns and sizes.height == parts.height
+        if even > 0.8 and parts["showing"].n_unique() < sizes.height and not too_fine:
             fitting.append(column.name)
     return f" It may be {' or '.join(fitting[:3])}." if fitting else ""
 

@@ -75,7 +75,7 @@ def _read_file(file: InputFile, options: Options, selection: Selection, log: Log
     known = [*formats.KNOWN_NAMES, *options.columns.values(), *(c.column for c in selection.conditions)]
     opening = next(read_chunks(file, known))
     opening_rows = opening.filter(is_filled(opening))
-    format, names = recognize(opening_rows, options.columns)
+    format, names = recognize(opening_rows, options.columns, file)
     if "word" not in names:
         names = {ours: theirs for ours, theirs in names.items() if ours not in _ONLY_FOR_WORDS}
     _check_columns(file, opening.columns[1:], format, names, options, log)

@@ -5,7 +5,7 @@ import collections
 import dataclasses
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from cogjax.corpora.alignment import cut_passage
 from cogjax.corpora.importing import areas
@@ -71,15 +71,20 @@ def _sentence(number: int, words: list[areas.Word], slots: list[Slot]) -> Senten
     return Sentence(number, text, [word.piece.strip() for word in words], dict(places))
 
 
-def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Slot | None:
-    """Marks the sentences beside a skipped word number, and returns the first slot after such a gap."""
+def flag_gaps(
+    version: Version, sentences: list[Sentence], numbered: bool, last_numbers: Collection[int]
+) -> Slot | None:
+    """Marks the sentences beside a skipped word number, and returns the first slot after such a gap.
+
+    `last_numbers` are those with which texts end, as the count may run on from one text to the next.
+    """
     home = {slot: sentence for sentence in sentences for slot in sentence.slots}
     slots = [slot for slot in version.content if slot in home]
     first_gap = None
     for before, slot in zip([None, *slots], slots, strict=False):
         if before is None or before[0] != slot[0] and slot[1] <= before[1]:
-            # The count starts here. A high number means that it runs on from another text.
-            beside = [slot] if 1 < slot[1] <= 4 and not home[slot].text[0].isupper() else []
+            starts_late = slot[1] % 100 > 1 and slot[1] - 1 not in last_numbers
+            beside = [slot] if starts_late and _lacks_opening(home[slot].text, slot[1]) else []
         elif slot[1] - before[1] <= 1:
             beside = []
         elif numbered and before[0] != slot[0]:
@@ -92,6 +97,14 @@ def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Sl
             home[neighbour].flaw = LACKS_WORDS
             first_gap = first_gap or slot
     return first_gap
+
+
+def _lacks_opening(text: str, first_number: int) -> bool:
+    """The first areas may have been a fixation cross, or sentences that were left out whole."""
+    first_letter = next(filter(str.isalpha, text), "")
+    if first_letter.isupper() or first_letter.islower():
+        return first_letter.islower()
+    return first_number <= 4 or not re.search(STOP, text)
 
 
 def from_openings(version: Version, word_counts: Sequence[float], passages: Sequence[str]) -> list[Sentence]:

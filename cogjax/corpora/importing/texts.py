@@ -11,7 +11,7 @@ from cogjax.corpora.importing.popeye import completed_areas
 from cogjax.corpora.importing.problems import Log
 from cogjax.corpora.importing.sentences import LACKS_WORDS, Sentence
 from cogjax.corpora.importing.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
-from cogjax.corpora.marks import without_region_marks
+from cogjax.corpora.marks import MARKS_NOTE, without_marks_at_ends, without_region_marks
 from cogjax_schemas.names import ROW
 
 _MOST_WITH_GAPS = 0.2  # of the sentences
@@ -39,7 +39,7 @@ def texts_of_words(
     given = set(rows.columns)
     numbered = "sentence_id" in given
     words_numbered = "word_id" in given and rows["word_id"].str.contains(r"^-?\d+$").all()
-    rows = with_showings(_with_plain_labels(rows), log.source)
+    rows = with_showings(_with_plain_labels(rows, log), log.source)
     hint = "" if "reader" in given else credibility.reader_hint(rows, unused)
     note_repeats(rows, "word", copies_agree, hint, log)
     rows, versions = find_versions(rows, "word")
@@ -52,23 +52,30 @@ def texts_of_words(
     if "word_id" not in given:
         credibility.check_unnumbered_words(versions, found, hint, log)
         credibility.check_unbroken(rows, hint, log)
-    if not numbered:
+        credibility.check_readers(versions, log)
+    if not numbered and not log.problems:
         credibility.check_unnumbered_sentences(rows, versions, found, unused, log)
     return Texts(rows, versions, found)
 
 
-def _with_plain_labels(rows: pl.DataFrame) -> pl.DataFrame:
-    """Files of interest areas cannot hold spaces, so their labels have underscores instead."""
-    labels = rows["word"].unique().drop_nulls()
-    if 5 * labels.str.contains(r"[^_]_[^_]").sum() > len(labels) and not labels.str.contains(" ").any():
-        rows = rows.with_columns(pl.col("word").str.replace_all("_+", " ").str.strip_chars())
+def _with_plain_labels(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    labels, word = rows["word"].unique().drop_nulls(), pl.col("word")
+    plain = labels.to_frame().select(without_marks_at_ends(word)).to_series()
+    if (marked := rows.filter(word.is_in(labels.filter(labels != plain).implode()))).height:
+        log.notes.append(f"{MARKS_NOTE} The first is in {log.row(marked[ROW][0])}.")
+    # Files of interest areas cannot hold spaces, so their labels have underscores instead.
+    if 5 * labels.str.contains(r"[^_]_|_[^_]").sum() > len(labels) and not labels.str.contains(" ").any():
+        plain = plain.str.replace_all("_+", " ").str.strip_chars()
+    if (labels != plain).any():
+        rows = rows.with_columns(word.replace(labels, plain))
     return rows.with_columns(without_region_marks(pl.col("^text$")))
 
 
 def _check_gaps(texts: Texts, numbered: bool, log: Log) -> None:
     """A few sentences with a gap can be left out. Many mean that the table was filtered."""
     pairs = list(zip(texts.versions, texts.sentences, strict=True))
-    gaps = [sentences.flag_gaps(version, own, numbered) for version, own in pairs]
+    last_numbers = {next(reversed(version.content))[1] for version in texts.versions}
+    gaps = [sentences.flag_gaps(version, own, numbered, last_numbers) for version, own in pairs]
     readings = [(len(version.trials), sentence.flaw) for version, own in pairs for sentence in own]
     with_gaps = sum(count for count, flaw in readings if flaw == LACKS_WORDS)
     if with_gaps > _MOST_WITH_GAPS * sum(count for count, _ in readings):

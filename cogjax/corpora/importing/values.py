@@ -13,6 +13,7 @@ from cogjax_schemas.validation import validate
 _FLAGS = ("skip_rate", "regression_rate", "first_pass_skip")
 # People read at about 40 ms a character, so these bounds only tell one unit from another.
 _LEAST_MS_PER_CHARACTER, _MOST_MS_PER_CHARACTER = 2, 4000
+_LEAST_MS = 8  # the logarithm of a reading time is less
 
 
 def with_values(
@@ -51,9 +52,9 @@ def _in_milliseconds(
         per_character = pl.col(name) / (5 if name == "first_fixation_duration" else length)
         recorded = rows.filter(pl.col(name) > 0)
         pace, usual = recorded.select(pace=per_character.median(), usual=pl.col(name).median()).row(0)
-        if pace and not _LEAST_MS_PER_CHARACTER < pace < _MOST_MS_PER_CHARACTER:
+        if pace and not (_LEAST_MS_PER_CHARACTER < pace < _MOST_MS_PER_CHARACTER and usual > _LEAST_MS):
             remedy = "Pass --unit s if they are seconds, or --unit ms if they are right."
-            if pace > _LEAST_MS_PER_CHARACTER:
+            if pace >= _MOST_MS_PER_CHARACTER:
                 remedy = "Drop --unit s." if unit else "Convert them, or pass --unit ms if they are right."
             raise CogjaxError(
                 f"{source}, column {names[name]}: its values would be about {usual:g} ms, which is not "

@@ -90,7 +90,9 @@ def note_repeats(rows: pl.DataFrame, unit: str, copies_agree: bool, hint: str, l
         return
     repeated = rows.filter(pl.len().over(key) > 1)
     first, second = repeated.join(repeated.head(1), key, how="semi", nulls_equal=True).head(2).to_dicts()
-    shared = ", ".join(f"{name} {first[name]}" for name in ("reader", "trial", *key[1:]) if first.get(name))
+    if first["trial"] == first.get("text"):
+        del first["trial"]
+    shared = ", ".join(f"{name} {first[name]!r}" for name in ("reader", "trial", *key[1:]) if first.get(name))
     log.problems.append(
         f"{log.files[first[ROW] // FILE_STEP]}: rows {first[ROW] % FILE_STEP} and {second[ROW] % FILE_STEP} "
         f"both hold {shared}. Remove one, or name what tells them apart with --column reader=NAME or "
