@@ -12,6 +12,7 @@ from cogjax.corpora.segmenting import tidied
 from cogjax_schemas.measures import WORD_MEASURES
 from reports import read_report
 
+NOT_NATIVE = [22, 24, 26, 27, 34, 36]
 IMPORTS = {
     "copco": {
         "files": "copco/*.csv",
@@ -34,7 +35,7 @@ IMPORTS = {
             "first_fixation_duration": "RTfirstfix",
             "go_past_duration": "RTgopast",
         },
-        "where": [f"subj_nr!={reader}" for reader in (22, 24, 26, 27, 34, 36)],
+        "where": [f"subj_nr!={reader}" for reader in NOT_NATIVE],
     },
     "mcfix": {
         "files": "mcfix/*.csv",
@@ -53,7 +54,22 @@ def expected(real_data, name):
     table = pl.read_csv(
         path, separator="\t", quote_char=None, infer_schema_length=None, schema_overrides=types
     )
+    if name == "ucl":
+        table = without_lost_trials(table, real_data / "ucl/eyetracking.RT.txt")
     return table.with_columns(tidied(pl.col("word")))
+
+
+def without_lost_trials(means, report):
+    """The other script counts a trial with no fixation on any word as all skips. cogjax leaves it out."""
+    rows = pl.read_csv(report, separator="\t", quote_char=None, columns=[0, 1, 8], encoding="latin-1")
+    trials = rows.filter(~pl.col("subj_nr").is_in(NOT_NATIVE)).group_by("subj_nr", "sent_nr").sum()
+    lost = trials.group_by(text_id=pl.col("sent_nr").cast(str)).agg(lost=(pl.col("RTfirstpass") == 0).sum())
+    assert lost["lost"].sum() == 20
+    kept = 1 - pl.col("lost") / pl.col("readers")
+    return means.join(lost, "text_id", maintain_order="left").with_columns(
+        pl.col("^.*_duration$", "fixation_count", "regression_rate") / kept,
+        skip_rate=1 - (1 - pl.col("skip_rate")) / kept,
+    )
 
 
 def by_word(areas):

@@ -89,6 +89,7 @@ def test_an_area_across_a_full_stop_excludes_its_two_sentences(areas):
         ("แมว|นอน|ใน|สวน", "th", ["แมวนอนในสวน"]),
         ("고|양|이|가| |잔|다|.", "ko", ["고양이가 잔다."]),
         ("Sie|kam|am|3.|Mai.|Es|war|warm.", "de", ["Sie kam am 3. Mai.", "Es war warm."]),
+        ("Well|...|80|%|came.", "en", ["Well ... 80 % came."]),
         ("The_|tall_|nurse_|left.", "en", ["The tall nurse left."]),
         ("The|*tall*|nurse/|left.", "en", ["The tall nurse left."]),
         ("The|cat|slept.|.", "en", ["The cat slept."]),

@@ -129,7 +129,7 @@ def test_ordinals_end_no_sentence(language):
             "en",
             'Ms. Lee met Dr. Smith at 5 p.m.| "Why?" she asked.| "Stop!" John said.| (It rained.| We left.)',
         ),
-        ("en", "See Fig. 3 for approx. 5 more.| He said no.| 20 people came."),
+        ("en", "See Fig. 3 for approx. 5 more.| He said no.| It was raining.| 20 people came."),
         ("de", "Er kam z. B. Montag.| Ludwig XIV. war König.| „Komm her.| Sofort.“| »Geh.«"),
         ("fr", "« Viens ici. »| M. Dupont salua M. Martin.| Quoi ?"),
         ("tr", "Sonra II. Mehmet geldi.| 2. Dünya Savaşı bitti."),

@@ -16,6 +16,7 @@ _ONE_LETTER = regex.compile(r"\X")
 _CLOSING = regex.compile(r"[\p{Pe}.,;:!?…%‰。，、；：！？،؛؟।॥][\p{P}\s]*")
 _OPENING = regex.compile(r"[\p{Ps}¿¡]+|``")
 _QUOTES = regex.compile(r"[\"“”„«»‹›]|``|''|(?<![\p{L}\d])['‘‚](?!(?:s|re|ve|ll|d|m)$)|['’](?!\p{L})")
+_WORD_WITH_STOP = regex.compile(r"\w\p{P}*[.,!?]$")
 _CLITIC = regex.compile(r"n['’]t|['’](?:s|re|ve|ll|d|m)")
 _ELIDED = regex.compile(r"(?i)(?:[cdjlmnst]|qu|un|\w*ll)['’]")
 _BEFORE_HYPHEN = regex.compile(r"\S*[\p{L}\d]-")
@@ -38,12 +39,18 @@ def are_letters(labels: Sequence[str]) -> bool:
     return sum(map(str.isalpha, filled)) > len(filled) / 2 and not _UNSPACED.search("".join(filled))
 
 
-def spell(labels: Sequence[str], language: str | None) -> list[str]:
+def are_cut_at_spaces(labels: Collection[str]) -> bool:
+    """If stops share their word's area, then an ellipsis with an area of its own stood apart."""
+    return "." not in labels and "," not in labels and any(map(_WORD_WITH_STOP.search, labels))
+
+
+def spell(labels: Sequence[str], language: str | None, *, cut_at_spaces: bool) -> list[str]:
     """The pieces, spaced as the script would have it."""
     if are_letters(labels):
         return [" " if label in ("", "_") else label for label in labels]
     whole = "".join(labels)
     unspaced = 3 * len(_UNSPACED.findall(whole)) > sum(map(str.isalpha, whole))
+    apart = ("...", "…", "%") if cut_at_spaces else ()
     pieces: list[str] = []
     previous, previous_opens, in_quote = "", True, False
     for label in labels:
@@ -51,7 +58,7 @@ def spell(labels: Sequence[str], language: str | None) -> list[str]:
             pieces.append("")  # Data Viewer's label for an area without text
             continue
         opens = closes = False
-        if label and not label[0].isalnum():
+        if label and not label[0].isalnum() and label not in apart:
             opens, closes = _sides(label, in_quote, language)
         if unspaced:
             joined = not (_is_spaced_script(previous[-1:]) and _is_spaced_script(label[:1])) or closes

@@ -37,13 +37,15 @@ def as_given(version: Version) -> list[Sentence]:
 def from_words(version: Version, numbered: bool, pieces: dict[Slot, str] | None = None) -> list[Sentence]:
     """`numbered` says that the file's sentence_id marks every sentence. `pieces` come from a known text."""
     sentences: list[Sentence] = []
+    cut_at_spaces = areas.are_cut_at_spaces(version.content.values())
     for number, group in itertools.groupby(version.content, lambda slot: slot[0]):
         slots = list(group)
         labels = [version.content[slot] for slot in slots]
         spelled = [pieces[slot] for slot in slots] if pieces else None
         if not spelled and number in version.stated:
             spelled = areas.respell(labels, version.stated[number])
-        words = areas.words_of(labels, spelled or areas.spell(labels, version.language))
+        spelled = spelled or areas.spell(labels, version.language, cut_at_spaces=cut_at_spaces)
+        words = areas.words_of(labels, spelled)
         for part in [words] if numbered else _split(words, version.language):
             if part:
                 sentences.append(_sentence(number if numbered else len(sentences) + 1, part, slots))

@@ -30,7 +30,8 @@ def load_ucl() -> Corpus:
         regression_duration=regression,
         regression_rate=(go_past > gaze).cast(float),
     )
-    return from_readers("ucl", rows)
+    # In a few trials, the tracker put every fixation off the line.
+    return from_readers("ucl", rows.filter(pl.col("fixation_count").sum().over("reader", "text_id") > 0))
 
 
 def _read(kind: str) -> pl.DataFrame:
