@@ -97,6 +97,12 @@ def test_words_divided_differently_are_aligned(imported):
     assert "divided differently" in notes
 
 
+def test_curled_and_straight_apostrophes_are_one_wording(imported):
+    corpus, _ = imported(trial("a", 1, "It isn't late.") + trial("b", 1, "It isn’t late.", 300))
+    assert totals(corpus) == {"It isn't late.": 600}
+    assert corpus.words["total_duration"].to_list() == [200, 200, 200]
+
+
 def test_conditions_of_one_item_share_a_text_and_are_never_averaged(imported):
     rows = trial("a", 1, "The dog slept.") + trial("b", 2, "The hog slept.", 200)
     corpus, notes = imported([[*row, "i7"] for row in rows], [*HEADER, "item"])

@@ -85,8 +85,13 @@ def test_plain_lines_stay_as_they_are(write, lines):
 
 def test_marks_are_dropped_and_that_is_said(capsys):
     marked = ["The fox|hid|well.", "The *fox* hid ^well.", "The_fox hid_well.", "The fox\\nhid well."]
-    assert texts(marked) == [FOX[0]] * 4
+    assert texts([*marked, f"\x1b[32m{FOX[0]}\x1b[0m"]) == [FOX[0]] * 5
     assert "Region marks" in capsys.readouterr().err
+
+
+def test_brackets_are_marks_only_if_the_items_all_have_them():
+    assert texts(["The fox [hid] well.", "The fox {ran off}."]) == FOX
+    assert texts(["The fox [sic] hid.", FOX[1]]) == ["The fox [sic] hid.", FOX[1]]
 
 
 def test_a_table_on_standard_input_is_a_table(monkeypatch):

@@ -32,7 +32,7 @@ def read_items(
 ) -> Items:
     mapped = columns or {}
     for_text = {ours: theirs for ours, theirs in mapped.items() if ours not in _LABELS}
-    stimuli = Stimuli(source, language, for_text, split=False, encoding=encoding)
+    stimuli = Stimuli(source, language, for_text, split=False, encoding=encoding, keep_brackets=True)
     if stimuli.is_word_table:
         raise CogjaxError(f"{stimuli.name} has a row per word. Give each item's text in one cell: {EXAMPLE}")
     items = pl.concat(

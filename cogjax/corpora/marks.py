@@ -4,8 +4,9 @@ import polars as pl
 
 from cogjax.corpora.words import UNSPACED_LETTER
 
-ANY_MARK = r"[|*^/_\\]"
-MARKS_NOTE = "Region marks (| / * ^ _ \\n) are not read as text."
+ANY_MARK = r"[|*^/_\\\[{]"
+MARKS_NOTE = "Region marks, such as | and *, are not read as text."
+_BRACKETED = r"[\[{](\p{L}[^\]}]*)[\]}]"
 _DANDA_TYPED_AS_BAR = r"[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}] ?\|"
 _SLASHES_AS_MARKS = (
     r"[^\s\d/:]/ | /[^\s\d/]\S* |\p{L}\S* / [^/]*\p{L}\S* / "  # beside a space, which "and/or" never is
@@ -32,6 +33,15 @@ def without_region_marks(text: pl.Expr) -> pl.Expr:
         .str.strip_chars()
         .replace("", None)
     )
+
+
+def are_bracketed(texts: pl.Series) -> bool:
+    """Brackets around words are marks if nearly every sentence has them. Otherwise they are punctuation."""
+    return texts.str.contains(_BRACKETED).sum() > 0.8 * texts.count()
+
+
+def without_brackets(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_BRACKETED, "$1")
 
 
 def without_marks_at_ends(label: pl.Expr) -> pl.Expr:

@@ -9,7 +9,8 @@ import polars as pl
 from cogjax_schemas.names import WORD_PATTERN
 
 # Direction marks, soft hyphens and the like. The two joiners stay, because they change how a word looks.
-_INVISIBLE = r"[\p{Cf}\p{Cc}--[\s\u200c\u200d]]"
+# A terminal's colour codes come first, as they start with a control character.
+_INVISIBLE = r"\x1b\[[\d;]*m|[\p{Cf}\p{Cc}--[\s\u200c\u200d]]"
 STOP = r"[.!?…。！？؟।॥։።။][\s\"'”“’‘»«›‹」』)）\]]*$"  # at the end of a sentence, with any closing marks
 
 _ENCLOSING = re.compile(r"[\"“”„«»‹›「」『』《》()（）\[\]]|(?<!\w)['‘’‚]|['‘’](?!\w)")

@@ -16,7 +16,7 @@ from cogjax.corpora.importing.columns import is_running_text, recognize, tidied_
 from cogjax.corpora.importing.formats import KNOWN_NAMES, POPEYE_SENTENCES, Format
 from cogjax.corpora.importing.problems import Log
 from cogjax.corpora.languages import language_code
-from cogjax.corpora.marks import ANY_MARK, MARKS_NOTE, without_region_marks
+from cogjax.corpora.marks import ANY_MARK, MARKS_NOTE, are_bracketed, without_brackets, without_region_marks
 from cogjax.corpora.prose import paragraphs
 from cogjax.corpora.segmenting import split_sentences, tidied
 from cogjax.corpora.stimulus_tables import as_frame, file_tables, frame_tables, is_markdown
@@ -59,7 +59,10 @@ class Stimuli:
         columns: dict[str, str] | None,
         split: bool,
         encoding: str | None = None,
+        *,
+        keep_brackets: bool = False,
     ) -> None:
+        self._keep_brackets = keep_brackets
         self._language = language_code(language) if language else None
         self._mapped = columns or {}
         self._noted_marks = False
@@ -192,12 +195,19 @@ class Stimuli:
                 raise CogjaxError(f"{self.name}, row {row} is in {given}, not {self._language}. Drop --lang.")
         return pl.col("language").replace(codes).fill_null(pl.lit(self._language, pl.String))
 
+    @functools.cached_property
+    def _brackets_are_marks(self) -> bool:
+        if self._keep_brackets or self.split:
+            return False
+        return are_bracketed(tidied_cells(pl.concat(self._opening)[self._layout.names["text"]]))
+
     def _as_shown(self, ours: pl.DataFrame) -> pl.Series:
         text = tidied_cells(ours["text"]).alias("text")
         marked = text.str.contains(ANY_MARK).arg_true()
         if marked.is_empty():
             return text
-        plain = text[marked].to_frame().select(without_region_marks(pl.col("text"))).to_series()
+        bare = without_brackets(pl.col("text")) if self._brackets_are_marks else pl.col("text")
+        plain = text[marked].to_frame().select(without_region_marks(bare)).to_series()
         changed = marked.filter(plain.ne_missing(text[marked]))
         if len(changed) and not self._noted_marks:
             self._noted_marks = True

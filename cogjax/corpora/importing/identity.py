@@ -63,7 +63,7 @@ def lay_out(versions: list[Version], sentences: list[list[Sentence]], notes: lis
             usual = copies[0].sentence
             for index, position, own in copies:
                 slots += [(*slot, len(described)) for slot in _slots(own, versions[index])]
-                is_usual = own.words == usual.words
+                is_usual = own.has_words_of(usual)
                 described.append(
                     (index, position, text_id, number, usual.text, is_usual, len(own.slots), own.flaw)
                 )

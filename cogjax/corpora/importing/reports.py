@@ -19,7 +19,7 @@ from cogjax.corpora.importing.rows import Report, read_rows
 from cogjax.corpora.importing.sentences import Sentence
 from cogjax.corpora.importing.texts import Texts, texts_of_words
 from cogjax.corpora.importing.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
-from cogjax.corpora.marks import MARKS_NOTE, without_region_marks
+from cogjax.corpora.marks import MARKS_NOTE, are_bracketed, without_brackets, without_region_marks
 from cogjax.corpora.stimuli import Stimuli
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
@@ -96,7 +96,8 @@ def _sentence_texts(report: Report, options: Options, log: Log) -> Texts:
         raise CogjaxError(
             f"{log.source} has only numbers as its text. Name the right column with --column text=NAME."
         )
-    plain = rows.with_columns(without_region_marks(pl.col("text")))
+    bare = without_brackets(pl.col("text")) if are_bracketed(rows["text"]) else pl.col("text")
+    plain = rows.with_columns(without_region_marks(bare))
     if (marked := rows.filter(plain["text"].ne_missing(rows["text"]))).height:
         log.notes.append(f"{MARKS_NOTE} The first is in {log.row(marked[ROW][0])}.")
     hint = "" if "reader" in rows.columns else credibility.reader_hint(rows, report.unused)

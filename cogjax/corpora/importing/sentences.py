@@ -5,6 +5,7 @@ import collections
 import dataclasses
 import itertools
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 from cogjax.corpora.alignment import cut_passage
@@ -14,6 +15,7 @@ from cogjax.corpora.segmenting import STOP, split_sentences
 
 LACKS_WORDS = "of sentences in which the word numbers skip a word"
 SHARES_AREA = "of sentences that share an interest area with another sentence"
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 @dataclasses.dataclass
@@ -27,7 +29,17 @@ class Sentence:
     @property
     def content(self) -> str:
         """Spaces depend on how the interest areas were drawn. Case and punctuation may be the experiment."""
-        return "".join(self.text.split())
+        return _untypeset("".join(self.text.split()))
+
+    def has_words_of(self, other: "Sentence") -> bool:
+        return self.words == other.words or _untypeset(" ".join(self.words)) == _untypeset(
+            " ".join(other.words)
+        )
+
+
+def _untypeset(text: str) -> str:
+    """A word processor may have curled the quotation marks in one list of the stimuli, and not in another."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPED)
 
 
 def as_given(version: Version) -> list[Sentence]:
