@@ -155,8 +155,9 @@ def test_a_report_gives_each_sentence_once_however_many_read_it(write, columns):
     assert chunk.ours["text"].to_list() == FOX
     assert chunk.theirs.height == 800
     last_reader = chunk.links.filter(pl.col("origin") >= 792)
-    assert last_reader["sentence"].to_list() == [0] * 5 + [1] * 4
-    assert last_reader["word"].to_list() == [0, 1, 2, 3, 3, 0, 1, 2, 3]
+    assert (last_reader["origin"] - 792).to_list() == [0, 1, 2, 3, 5, 6, 7, 7]  # the lone stop has no link
+    assert last_reader["sentence"].to_list() == [0] * 4 + [1] * 4
+    assert last_reader["word"].to_list() == [0, 1, 2, 3] * 2
 
 
 def test_a_column_of_words_is_a_text_or_a_list():

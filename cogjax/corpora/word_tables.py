@@ -53,15 +53,17 @@ def sentences_and_links(
     texts = texts_of_words(rows, format, unused, log, copies_agree=True)
     log.refuse_if_any()
     ours, places = _distinct_sentences(texts)
-    rows = texts.rows.drop_nulls("word").drop("word")
+    rows = texts.rows.drop_nulls("word").rename({"word": "label"})
     links = rows.join(places, _SLOT, maintain_order="left_right")
     if lost := rows.height - links["origin"].n_unique():
         log.notes.append(
             f"Rows of sentences in which the word numbers skip a word get no predictions: {lost:,}."
         )
-    return _with_values(ours, links), links.select("origin", "sentence", "word").sort(
-        "origin", "sentence", "word"
-    )
+    # A word's values stand in its own row, and not again in that of its punctuation.
+    has_letters = pl.col("label").str.contains(r"[\p{L}\p{N}]")
+    shown = links.filter(has_letters | ~has_letters.any().over("sentence", "word"))
+    place = ["origin", "sentence", "word"]
+    return _with_values(ours, links), shown.select(place).sort(place)
 
 
 def _distinct_sentences(texts: Texts) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -75,8 +75,8 @@ def _own_problem(version: Version, words: list[str]) -> str | None:
 
 
 def _are_region_names(rows: pl.DataFrame, versions: list[Version], without_stops: bool) -> bool:
-    labels = [label for version in versions for label in version.content.values() if label]
-    if 2 * sum(bool(_REGION_NAME.fullmatch(label)) for label in labels) > len(labels):
+    labels = collections.Counter(label for version in versions for label in version.content.values() if label)
+    if 2 * sum(count for label, count in labels.items() if _REGION_NAME.fullmatch(label)) > labels.total():
         return True
     # Whatever the regions are called, they are called the same in every item.
     wordings = len({tuple(version.content.values()) for version in versions})
@@ -92,6 +92,7 @@ def check_unnumbered_words(versions: list[Version], found: list[list[Sentence]],
             log.problems.append(
                 f"{log.place(version.row)}: the text repeats itself ({' '.join(words)[:60]}), as if several "
                 f"readings were run together. Tell them apart with --column reader=NAME or trial=NAME.{hint}"
+                " If the text is right, number its words in a column word_id."
             )
             return
         folded = [word.casefold() for word in words]
