@@ -17,7 +17,7 @@ def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]]) -> None:
     if not console.is_terminal:
         console.width = 120
     for title, frame in tables:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, pad_edge=False)
         for name in frame.columns:
             numeric = frame[name].str.contains(r"^[-–\d]").all()
             table.add_column(name, justify="right" if numeric else "left", overflow="fold")

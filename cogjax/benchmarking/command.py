@@ -61,7 +61,10 @@ def benchmark(
     with atomic_path(path.with_suffix(".png")) as partial:
         save_benchmark_figure(table, partial)
     if save_model:
-        shipping.save_model(Path(save_model), suite, pretrained, _bounds(suite.training, held_out), table)
+        # A measure that only one corpus teaches has no held-out errors, so its own have to do.
+        fitted = {corpus.name: suite.fitted_predictions(corpus) for corpus in suite.training}
+        bounds = _bounds(suite.training, fitted) | _bounds(suite.training, held_out)
+        shipping.save_model(Path(save_model), suite, pretrained, bounds, table)
     return table
 
 

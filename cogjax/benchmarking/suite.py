@@ -60,11 +60,20 @@ class Suite:
         if is_training and corpus.sentences["language"].n_unique() > 1:
             models = list(self._by_language_and_text(corpus, without.penalties))
         seen = holdout.seen_marks(holdout.marks(other) for other in self.training if other is not corpus)
-        unseen = holdout.is_unseen(holdout.marks(corpus), seen)
+        return self._predictions(corpus, models, holdout.is_unseen(holdout.marks(corpus), seen))
+
+    def fitted_predictions(self, corpus: Corpus) -> pl.DataFrame:
+        """By the model that learns from all training corpora. They are never scored."""
+        everything = np.ones(corpus.sentences.height, bool)
+        return self._predictions(corpus, [(self.model_without(None), everything)], everything)
+
+    def _predictions(
+        self, corpus: Corpus, models: Sequence[tuple[WordModel, np.ndarray]], chosen: np.ndarray
+    ) -> pl.DataFrame:
         has_surprisal = any(part.facts["surprisal"].count() for part in self.parts[corpus.name])
         tables: list[pl.DataFrame] = []
         for level in _LEVELS:
-            values = Values(corpus, level, unseen)
+            values = Values(corpus, level, chosen)
             for model, sentences in models:
                 series = series_for(model, corpus, level, has_surprisal and level is Level.WORD)
                 values.plan(model, series | {LITE: Series(LITE, ())}, sentences)
@@ -106,7 +115,7 @@ class Suite:
         return list(read_with_progress(reader, corpus))
 
     def _add(self, evidence: Evidence, corpus: Corpus, keys: Sequence[int]) -> None:
-        evidence.add(corpus, self.parts[corpus.name], keys, _LEVELS, self.recipe.most_words)
+        evidence.add(corpus, self.parts[corpus.name], keys, self.recipe)
 
 
 def _is_scoring_only(corpus: Corpus) -> bool:

@@ -24,7 +24,7 @@ _PRIOR_WORDS = 100  # the shared slopes weigh as much as this many recorded word
 ADJUSTED = (
     *("word", "characters", "width", "log_width", "zipf", "previous_width", "previous_zipf", "next_width"),
     *("first", "closes", "progress", "log_position", "width_by_progress"),
-    *("new", "characters_in_first_sentence", "characters_by_text_progress"),
+    *("new", "characters_in_first_sentence", "characters_by_text_progress", "characters_ending_passage"),
 )
 
 

@@ -20,7 +20,6 @@ from cogjax.word_costs import ridge
 from cogjax.word_costs.evidence import Evidence, Group
 from cogjax.word_costs.networks import EncoderStates
 from cogjax.word_costs.reading import Part, Reader
-from cogjax_schemas.measures import Level
 
 _INNER_PARTS = 4  # of a fold's training texts, which are left out in turn to choose the penalty
 
@@ -50,9 +49,8 @@ def fit_word_costs(
         ridge.all_inputs(designs), EncoderStates(pretrained, layers, settings.precision, cached=True)
     )
     evidence = Evidence(reader.inputs)
-    levels = [Level.SENTENCE, Level.WORD] if recipe.learns_words else [Level.SENTENCE]
     for corpus, shares in zip(corpora, _shares(roles, groups), strict=True):
-        evidence.add(corpus, read_with_progress(reader, corpus), shares, levels, recipe.most_words)
+        evidence.add(corpus, read_with_progress(reader, corpus), shares, recipe)
     for fold, folder, record in progress_bar("Fitting", iterable=models, unit="model", delay=2):
         own = evidence.only(group for group in evidence.groups() if group.key % settings.folds != fold)
         check_measures(evidence.measures(), own.measures(), fold)

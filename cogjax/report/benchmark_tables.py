@@ -11,9 +11,9 @@ MODELS = {
     "textbook": "Textbook",
     "lite": "Lite",
     "encoder_alone": "Model",
-    "encoder": "In context",
-    "textbook_surprisal": "Textbook + LM",
-    "encoder_surprisal": "Model + LM",
+    "encoder": "Context",
+    "textbook_surprisal": "Textb.+LM",
+    "encoder_surprisal": "Model+LM",
     "yours": "Yours",
 }
 
@@ -32,20 +32,18 @@ def headline(scores: pl.DataFrame) -> Titled:
         table = total_duration(scores, level)
         gains = scores.filter(measure="total_duration", level=level, model="encoder_alone")
         intervals = {
-            corpus: f"{number(gain)} ({number(low)} to {number(high)})"
-            for corpus, gain, low, high in gains["corpus", "gain", "gain_low", "gain_high"].rows()
+            corpus: f"{number(low)} to {number(high)}"
+            for corpus, low, high in gains["corpus", "gain_low", "gain_high"].rows()
         }
         own = table.filter(independent).drop("corpus")
         mean = own.select(
             pl.when(pl.col(name).null_count() == 0).then(pl.col(name).mean()) for name in own.columns
         )
-        mean = mean.with_columns(corpus=pl.lit(f"Mean of those {own.height}"))
+        mean = mean.with_columns(corpus=pl.lit("Their mean"))
         ordered = pl.concat([table.filter(independent), mean, table.filter(~independent)], how="diagonal")
         for row in ordered.iter_rows(named=True):
             figures = [number(row.get(name)) for name in (*models, "ceiling")]
             rows.append([label(level), label(row["corpus"]), *figures, intervals.get(row["corpus"], "–")])
-    header = ["Per", "Corpus", *(MODELS[name] for name in models), "Ceiling", "Model's gain"]
-    title = (
-        "r² for total duration on unseen corpora, with the 95% interval of the gain over textbook or length"
-    )
+    header = ["Per", "Corpus", *(MODELS[name] for name in models), "Ceiling", "Gain, 95%"]
+    title = "r² for total duration on unseen corpora. The gain is the model's, over textbook or length"
     return title, text_table(header, rows)

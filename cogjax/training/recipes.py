@@ -69,6 +69,7 @@ class WordRecipe:
     learns_words: bool = False
     ridge_penalty: float | None = None  # None leaves it to cross-validation
     most_words: int | None = None  # a larger sample of readers weighs only as much as this many words
+    sentence_weight: float = 1.0  # below 1, the slopes follow single words more and their sums less
 
     def __post_init__(self) -> None:
         _check_positive("ridge_penalty", self.ridge_penalty)
@@ -80,20 +81,22 @@ class WordRecipe:
 AnyRecipe = Recipe | WordRecipe
 
 _IN_CONTEXT = ("length", "novelty", "place")
-_WORDS = WordRecipe(
-    "words",
-    ("length", "form", "neighbours", "position", "frequency", "surprisal", "novelty", "place", "order"),
-    depth=1 / 3,
-    adds=("meco",),
-    learns_words=True,
-)
+_PER_WORD = ("form", "neighbours", "position", "frequency", "surprisal", "discourse", "order")
 RECIPES: dict[str, AnyRecipe] = {
     "paper": Recipe(),
     "transfer": WordRecipe("transfer", (*_IN_CONTEXT, "edges"), depth=2 / 3),
     "multilingual": WordRecipe("multilingual", (*_IN_CONTEXT, "order"), depth=2 / 3, adds=("meco",)),
-    "words": _WORDS,
+    "words": WordRecipe(
+        "words",
+        ("length", *_PER_WORD, "novelty", "place", "opening"),
+        depth=2 / 3,
+        adds=("meco",),
+        learns_words=True,
+    ),
 }
-SHIPPED = dataclasses.replace(_WORDS, name="shipped", adds=(), most_words=4000)
+SHIPPED = WordRecipe(
+    "shipped", ("letters", *_PER_WORD), depth=1 / 3, learns_words=True, most_words=4000, sentence_weight=0.1
+)
 
 
 def get_recipe(name: str, **overrides: float | None) -> AnyRecipe:

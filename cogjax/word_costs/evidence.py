@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
+from cogjax.training.recipes import WordRecipe
 from cogjax.word_costs.facts import Fact
 from cogjax.word_costs.model import Sample
 from cogjax.word_costs.reading import Part
@@ -56,17 +57,11 @@ class Evidence:
     # For standardizing: the count, sum and sum of squares of each column over a group's words.
     moments: dict[Group, np.ndarray] = dataclasses.field(default_factory=dict)
 
-    def add(
-        self,
-        corpus: Corpus,
-        parts: Iterable[Part],
-        groups: Sequence[int],
-        levels: Sequence[Level],
-        most_words: int | None = None,
-    ) -> None:
-        """`groups` has one key per sentence. A sample weighs at most as much as `most_words` words."""
+    def add(self, corpus: Corpus, parts: Iterable[Part], groups: Sequence[int], recipe: WordRecipe) -> None:
+        """`groups` has one key per sentence. The recipe says which labels count, and how much."""
         group_of = np.array(groups)
-        tables = [_Table(corpus, level, most_words) for level in levels]
+        levels = [Level.SENTENCE, Level.WORD] if recipe.learns_words else [Level.SENTENCE]
+        tables = [_Table(corpus, level, recipe) for level in levels]
         for part in parts:
             columns = np.hstack([part.inputs, part.states])
             word_groups = group_of[part.sentences][part.sentence_of_words()]
@@ -133,14 +128,16 @@ class Evidence:
 class _Table:
     """A corpus's labels at one level. Measures that are missing in the same rows can share their sums."""
 
-    def __init__(self, corpus: Corpus, level: Level, most_words: int | None) -> None:
+    def __init__(self, corpus: Corpus, level: Level, recipe: WordRecipe) -> None:
         self.level, table = level, corpus.table(level)
         self.languages = table["language"].to_numpy().astype(str)
         alike: dict[bytes, list[Measure]] = {}
         for measure in corpus.measures_at(level):
             alike.setdefault(table[measure.name].is_null().to_numpy().tobytes(), []).append(measure)
         self.labels = {tuple(measures): corpus.labels(level, measures) for measures in alike.values()}
-        self.weights = np.full(table.height, WORD_WEIGHT if level is Level.WORD else 1.0)
-        if most_words:
+        self.weights = np.full(table.height, WORD_WEIGHT if level is Level.WORD else recipe.sentence_weight)
+        if recipe.most_words:
             words = corpus.texts.select(pl.col("words").list.len().sum().over("language")).to_series()
-            self.weights *= np.minimum(1, most_words / words.to_numpy())[corpus.sentence_of_rows(level)]
+            self.weights *= np.minimum(1, recipe.most_words / words.to_numpy())[
+                corpus.sentence_of_rows(level)
+            ]

@@ -12,6 +12,8 @@ import polars as pl
 from cogjax.word_costs.facts import Fact
 
 _TYPICAL_LOG_ORDER = math.lgamma(13) / 12  # over MECO's twelve texts; an unknown order counts as this
+_SHORT_WORD, _COMMON_ZIPF = 4, 5.5  # shorter or commoner words gain nothing from being repeated
+_PASSAGE_SENTENCES = 8  # the last sentence of a shorter text is less of an ending
 
 _characters, _width, _subwords = pl.col("characters"), pl.col("width"), pl.col("subwords")
 _zipf, _surprisal, _is_new = pl.col("zipf"), pl.col("surprisal"), pl.col("is_new")
@@ -22,6 +24,7 @@ _first, _last = _position == 0, _position == _length - 1
 _earlier_sentences, _earlier_words = pl.col("earlier_sentences"), pl.col("earlier_words")
 _opens_text, _ends_text = _earlier_sentences == 0, _earlier_sentences == pl.col("text_length") - 1
 _text_progress = _earlier_sentences / (pl.col("text_length") - 1).clip(1)
+_passage_share = (pl.col("text_length") - 1).clip(0, _PASSAGE_SENTENCES) / _PASSAGE_SENTENCES
 
 
 def _before(fact: pl.Expr, words: int = 1) -> pl.Expr:
@@ -48,6 +51,14 @@ GROUPS: dict[str, dict[str, pl.Expr]] = {
         "marks": pl.col("marks"),
         "digits": pl.col("digits"),
         "characters_if_name": _characters * pl.col("capitalized") * ~_first,
+        "previous_characters": _before(_characters),
+        "next_characters": _after(_characters),
+    },
+    "letters": {
+        "word": pl.lit(1),
+        "characters": _characters,
+        "subwords": _subwords,
+        "log_characters": _characters.log(),
         "previous_characters": _before(_characters),
         "next_characters": _after(_characters),
     },
@@ -89,6 +100,13 @@ GROUPS: dict[str, dict[str, pl.Expr]] = {
     "surprisal": {
         "surprisal": _surprisal,
         "previous_surprisal": _before(_surprisal),
+    },
+    # The effects of context that hold across corpora. The groups below fit one lab's way of showing texts.
+    "discourse": {
+        "characters_if_repeated": (_characters - _SHORT_WORD).clip(0) * (1 - _is_new),
+        "rarity_if_repeated": (_COMMON_ZIPF - _zipf).clip(0) * (1 - _is_new),
+        "characters_by_text_progress": _characters * _text_progress,
+        "characters_ending_passage": _characters * _ends_text * _passage_share,
     },
     "novelty": {
         "new": _is_new,

@@ -100,17 +100,13 @@ class Reader:
 
 def _evaluated(names: Sequence[str], words: pl.DataFrame) -> tuple[np.ndarray, dict[Fact, np.ndarray]]:
     """An input is null where one of its facts is, or where their source was not asked."""
-    columns = {
-        name: INPUTS[name] if set(INPUTS[name].meta.root_names()) <= set(words.columns) else pl.lit(None)
-        for name in names
-    }
+    computable = [name for name in names if set(INPUTS[name].meta.root_names()) <= set(words.columns)]
+    columns = {name: INPUTS[name] if name in computable else pl.lit(None) for name in names}
     table = words.lazy().with_columns(**columns).select(names).cast(pl.Float64).collect()
-    known = {}
+    known = {fact: np.zeros(words.height, bool) for fact in Fact}
     for fact in Fact:
-        dependent = [name for name in names if fact in needs(name)]
-        known[fact] = np.zeros(words.height, bool)
-        if dependent:
-            # Without an encoder, the inputs that count subwords are null whatever else is known.
-            usable = [name for name in dependent if table[name].count()] or dependent
-            known[fact] = table.select(pl.all_horizontal(pl.col(usable).is_not_null())).to_series().to_numpy()
+        if dependent := [name for name in computable if needs(name) == {fact}]:
+            known[fact] = (
+                table.select(pl.all_horizontal(pl.col(dependent).is_not_null())).to_series().to_numpy()
+            )
     return table.fill_null(0).to_numpy(), known

@@ -6,6 +6,9 @@ from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.public.building import from_means
 from cogjax.corpora.sources import fetch
 
+# The files count samples at 500 Hz: their shortest fixation is 50, and the corpus drops those under 100 ms.
+_MS_PER_SAMPLE = 2
+
 
 def load_zuco() -> Corpus:
     table = pl.concat(
@@ -21,9 +24,9 @@ def load_zuco() -> Corpus:
         word_id=pl.int_range(1, pl.len() + 1).over("part", "sentence_num"),
         word=word,
         fixation_count="n_fix",
-        total_duration="total_fix_dur",
-        first_pass_duration="first_pass_dur",
-        first_fixation_duration="first_fix_dur",
+        total_duration=pl.col("total_fix_dur") * _MS_PER_SAMPLE,
+        first_pass_duration=pl.col("first_pass_dur") * _MS_PER_SAMPLE,
+        first_fixation_duration=pl.col("first_fix_dur") * _MS_PER_SAMPLE,
         skip_rate=1 - pl.col("fix_prob"),
     )
     # The files start a new sentence after every full stop, which leaves some of just "...".
