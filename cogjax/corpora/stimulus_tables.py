@@ -1,12 +1,12 @@
 """Whatever holds a user's sentences, as tables with ROW: a file, standard input, a list or a data frame."""
 
 import itertools
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
+from cogjax.corpora.plain_lines import check_lines
 from cogjax.corpora.prose import markdown_paragraphs, paragraphs
 from cogjax.files.delimited import holds_table
 from cogjax.files.headers import find_column
@@ -26,7 +26,6 @@ from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
 _CHUNK_CHARACTERS = 1_000_000
-_LIST_NUMBER = re.compile(r"\s*\(?(\d+)[.):]?\s")
 
 
 def is_markdown(file: InputFile) -> bool:
@@ -46,7 +45,7 @@ def file_tables(file: InputFile, known: Collection[str], mapped: bool, split: bo
     ):
         tables = read_chunks(file, known)
         return _without_padding(tables if mapped else _with_first_item(tables, known))
-    _refuse_numbered_lines(file)
+    check_lines(file, known, split=split)
     if split:
         return _text_chunks(paragraphs(file.lines()))
     return _without_padding(_text_chunks(enumerate((line.rstrip("\n") for line in file.lines()), start=1)))
@@ -69,16 +68,6 @@ def _text_chunks(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame({ROW: rows, "text": texts})
 
 
-def _refuse_numbered_lines(file: InputFile) -> None:
-    top = [line for line in itertools.islice(file.lines(), 20) if line.strip()]
-    numbers = [int(match[1]) for line in top if (match := _LIST_NUMBER.match(line))]
-    if len(top) > 1 and numbers == list(range(1, len(top) + 1)):
-        raise CogjaxError(
-            f"{file} numbers its lines, and the numbers would be read as words. Remove them, or save it as a "
-            "table with the columns item and text."
-        )
-
-
 def _with_first_item(tables: Iterator[pl.DataFrame], known: Collection[str]) -> Iterator[pl.DataFrame]:
     """A single column of words or of sentences needs no header, and its first row is then an item."""
     first = next(tables)
@@ -97,7 +86,7 @@ def _without_padding(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """A file's empty rows are only layout, except that with one column they are blank cells until the end."""
     waiting: list[pl.DataFrame] = []
     for table in tables:
-        filled = table.select(is_filled(table)).to_series()
+        filled = is_filled(table)
         if table.width > 2:
             yield table.filter(filled)
         elif filled.any():

@@ -9,7 +9,7 @@ from typing import IO
 
 import polars as pl
 
-from cogjax.files.atomic import atomic_path
+from cogjax.files.atomic import atomic_path, flush_to_disk
 from cogjax_schemas.errors import CogjaxError
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -41,11 +41,14 @@ def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame], *, overwrite
         _write_file(partial, chunks)
 
 
-def write_together(tables: Mapping[Path, pl.DataFrame]) -> None:
-    """No file is replaced until all are written, and the first one is replaced last."""
+def write_together(tables: Mapping[Path, pl.DataFrame], *, overwrite: bool = True) -> None:
+    """No file is replaced until all are written. The first is replaced last, and only with `overwrite`."""
+    first = next(iter(tables))
     with contextlib.ExitStack() as stack:
         for path, table in tables.items():
-            _write_file(stack.enter_context(atomic_path(path)), [table])
+            partial = stack.enter_context(atomic_path(path, overwrite=overwrite or path != first))
+            _write_file(partial, [table])
+            flush_to_disk(partial)
 
 
 def _write_file(path: Path, chunks: Iterable[pl.DataFrame]) -> None:

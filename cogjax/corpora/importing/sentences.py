@@ -5,7 +5,8 @@ import collections
 import dataclasses
 import itertools
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 
 from cogjax.corpora.alignment import cut_passage
 from cogjax.corpora.importing import areas
@@ -14,6 +15,7 @@ from cogjax.corpora.segmenting import STOP, split_sentences
 
 LACKS_WORDS = "of sentences in which the word numbers skip a word"
 SHARES_AREA = "of sentences that share an interest area with another sentence"
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 @dataclasses.dataclass
@@ -27,7 +29,17 @@ class Sentence:
     @property
     def content(self) -> str:
         """Spaces depend on how the interest areas were drawn. Case and punctuation may be the experiment."""
-        return "".join(self.text.split())
+        return _untypeset("".join(self.text.split()))
+
+    def has_words_of(self, other: "Sentence") -> bool:
+        return self.words == other.words or _untypeset(" ".join(self.words)) == _untypeset(
+            " ".join(other.words)
+        )
+
+
+def _untypeset(text: str) -> str:
+    """A word processor may have curled the quotation marks in one list of the stimuli, and not in another."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPED)
 
 
 def as_given(version: Version) -> list[Sentence]:
@@ -37,13 +49,15 @@ def as_given(version: Version) -> list[Sentence]:
 def from_words(version: Version, numbered: bool, pieces: dict[Slot, str] | None = None) -> list[Sentence]:
     """`numbered` says that the file's sentence_id marks every sentence. `pieces` come from a known text."""
     sentences: list[Sentence] = []
+    cut_at_spaces = areas.are_cut_at_spaces(version.content.values())
     for number, group in itertools.groupby(version.content, lambda slot: slot[0]):
         slots = list(group)
         labels = [version.content[slot] for slot in slots]
         spelled = [pieces[slot] for slot in slots] if pieces else None
         if not spelled and number in version.stated:
             spelled = areas.respell(labels, version.stated[number])
-        words = areas.words_of(labels, spelled or areas.spell(labels, version.language))
+        spelled = spelled or areas.spell(labels, version.language, cut_at_spaces=cut_at_spaces)
+        words = areas.words_of(labels, spelled)
         for part in [words] if numbered else _split(words, version.language):
             if part:
                 sentences.append(_sentence(number if numbered else len(sentences) + 1, part, slots))
@@ -71,15 +85,20 @@ def _sentence(number: int, words: list[areas.Word], slots: list[Slot]) -> Senten
     return Sentence(number, text, [word.piece.strip() for word in words], dict(places))
 
 
-def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Slot | None:
-    """Marks the sentences beside a skipped word number, and returns the first slot after such a gap."""
+def flag_gaps(
+    version: Version, sentences: list[Sentence], numbered: bool, last_numbers: Collection[int]
+) -> Slot | None:
+    """Marks the sentences beside a skipped word number, and returns the first slot after such a gap.
+
+    `last_numbers` are those with which texts end, as the count may run on from one text to the next.
+    """
     home = {slot: sentence for sentence in sentences for slot in sentence.slots}
     slots = [slot for slot in version.content if slot in home]
     first_gap = None
     for before, slot in zip([None, *slots], slots, strict=False):
         if before is None or before[0] != slot[0] and slot[1] <= before[1]:
-            # The count starts here. A high number means that it runs on from another text.
-            beside = [slot] if 1 < slot[1] <= 4 and not home[slot].text[0].isupper() else []
+            starts_late = slot[1] % 100 > 1 and slot[1] - 1 not in last_numbers
+            beside = [slot] if starts_late and _lacks_opening(home[slot].text, slot[1]) else []
         elif slot[1] - before[1] <= 1:
             beside = []
         elif numbered and before[0] != slot[0]:
@@ -92,6 +111,14 @@ def flag_gaps(version: Version, sentences: list[Sentence], numbered: bool) -> Sl
             home[neighbour].flaw = LACKS_WORDS
             first_gap = first_gap or slot
     return first_gap
+
+
+def _lacks_opening(text: str, first_number: int) -> bool:
+    """The first areas may have been a fixation cross, or sentences that were left out whole."""
+    first_letter = next(filter(str.isalpha, text), "")
+    if first_letter.isupper() or first_letter.islower():
+        return first_letter.islower()
+    return first_number <= 4 or not re.search(STOP, text)
 
 
 def from_openings(version: Version, word_counts: Sequence[float], passages: Sequence[str]) -> list[Sentence]:
