@@ -61,7 +61,7 @@ class Usage(NamedTuple):
     gigabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
 
 
 def time_command(*arguments: object, text: str = "") -> Usage:
