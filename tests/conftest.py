@@ -1,3 +1,4 @@
+import dataclasses
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ import cogjax
 from cogjax.corpora import sample
 from cogjax.corpora.sources import data_folder
 from cogjax.model.pretrained import Pretrained
+from cogjax.training.recipes import RECIPES
+from cogjax.word_costs import networks
 from cogjax_cli.main import main
 from cogjax_schemas.names import DEFAULT_MODEL
 from tiny import QUICK, write_tiny_model
@@ -17,6 +20,14 @@ from tiny import QUICK, write_tiny_model
 jax.config.update("jax_numpy_rank_promotion", "raise")
 hypothesis.settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_of_states(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("states")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(networks, "cache_folder", lambda: folder)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +66,26 @@ def trained(tmp_path_factory, tiny, english):
     folder = tmp_path_factory.mktemp("trained")
     cogjax.train(folder, corpus=english, model=tiny, **QUICK)
     return folder
+
+
+@pytest.fixture(scope="session")
+def train_words(tiny):
+    """Trains a word-cost recipe on just these corpora, without the public one that it would add."""
+
+    def train_words(run, corpora, recipe="words", **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setitem(RECIPES, recipe, dataclasses.replace(RECIPES[recipe], adds=()))
+            options = {"model": tiny, "folds": 2, "precision": "float32"} | options
+            cogjax.train(run, corpus=corpora, recipe=recipe, **options)
+        return run
+
+    return train_words
+
+
+@pytest.fixture(scope="session")
+def words_run(train_words, english, translations, tmp_path_factory):
+    """A run of word costs that tests only read."""
+    return train_words(tmp_path_factory.mktemp("words_run"), [english, translations])
 
 
 @pytest.fixture

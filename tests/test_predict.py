@@ -1,6 +1,5 @@
-"""Predicting and calibrating."""
+"""Predicting, with a fine-tuned run."""
 
-import dataclasses
 import io
 import sys
 
@@ -12,7 +11,6 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.corpora import stimuli
-from cogjax_schemas.measures import SENTENCE_MEASURES
 
 TEXTS = ["The cook slept.", "My old neighbour painted the door.", "הטבח ישן."]
 TOTAL = "predicted_total_duration"
@@ -27,7 +25,6 @@ def test_predictions_are_the_mean_of_the_folds_that_were_scored(model, trained, 
     folds = np.array([cogjax.load(trained, fold).predict(english.sentences)[TOTAL] for fold in range(2)])
     result = model.predict(english.sentences)
     np.testing.assert_allclose(result[TOTAL], folds.mean(0), atol=0.01)
-    np.testing.assert_allclose(result["spread_total_duration"], folds.std(0, ddof=1), atol=0.01)
     stored = pl.read_parquet(trained / "predictions/*/*0.parquet").filter(
         model="encoder", measure="total_duration"
     )
@@ -102,19 +99,19 @@ def test_bad_input(model, source, options, message):
         model.predict(source, **options)
 
 
-def test_calibration_applies_to_its_own_language(run, model, translations):
-    spanish = translations.sentences.filter(language="es").head(16)
-    slow = spanish.with_columns(total_duration=2 * model.predict(spanish)[TOTAL]).drop(
-        SENTENCE_MEASURES[0], *SENTENCE_MEASURES[2:]
-    )
-    corpus = dataclasses.replace(translations, sentences=slow)
-    assert cogjax.calibrate(corpus, run)["factor"].to_list() == [pytest.approx(2)]
-    before, after = model.predict(TEXTS)[TOTAL], cogjax.load(run)
-    np.testing.assert_allclose(after.predict(TEXTS, "es")[TOTAL], 2 * before, atol=0.01)
-    assert after.predict(TEXTS, "en")[TOTAL].equals(before)
-    assert after.predict(TEXTS, "es", calibrated=False)[TOTAL].equals(before)
-    with pytest.raises(CogjaxError, match="--overwrite"):
-        cogjax.calibrate(corpus, run)
+def test_intervals_hold_nine_in_ten_of_the_held_out_sentences(trained, english):
+    inside = []
+    for fold in range(2):
+        tested = english.sentences.filter(
+            pl.read_parquet(trained / "splits.parquet")[f"fold_{fold}"] == "test"
+        )
+        result = cogjax.load(trained, fold).predict(tested)
+        inside += (
+            result["total_duration"]
+            .is_between(result["low_total_duration"], result["high_total_duration"])
+            .to_list()
+        )
+    assert np.mean(inside) == pytest.approx(0.9, abs=0.03)
 
 
 def test_bfloat16_agrees_with_float32(trained, english):

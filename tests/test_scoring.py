@@ -15,19 +15,23 @@ from cogjax.evaluation import probes
 from cogjax.evaluation.baselines import fit_svr
 from cogjax.evaluation.ceilings import noise_ceilings
 from cogjax.evaluation.intervals import intervals
-from cogjax.evaluation.predictions import prediction_table
+from cogjax.evaluation.predictions import Scale, prediction_tables
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import score, sums_per_text
-from cogjax.runs.fold import FoldRecord
-from cogjax_schemas.measures import SENTENCE_MEASURES
+from cogjax.runs.tables import with_truth
+from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES, Level
 
-RECORD = FoldRecord(["total_duration"], [1000.0], [200.0], 10, {})
+TOTAL = MEASURES["total_duration"]
 
 
 def per_text(corpus, **models):
     values = {name: np.asarray(values)[:, None] for name, values in models.items()}
-    table = prediction_table(values, corpus, np.ones(corpus.sentences.height, bool), 0, RECORD, None)
-    return sums_per_text(scaled(table, corpus, calibrate=True))
+    everything, scale = np.ones(corpus.sentences.height, bool), Scale.of([TOTAL], [1000.0], [200.0])
+    [table] = prediction_tables(
+        values, [TOTAL], corpus, Level.SENTENCE, everything, fold=0, trained_on_it=False, scale=scale
+    )
+    rows = with_truth(table.lazy(), corpus, Level.SENTENCE, TOTAL.name)
+    return sums_per_text(scaled(rows, corpus, calibrate=True))
 
 
 def values(scores, scaling):
@@ -87,7 +91,9 @@ def test_the_ceiling_is_the_known_reliability(english):
         total_duration=100 + signal / signal.std() + random.normal(0, 2, len(signal))
     )
     ceilings = noise_ceilings(dataclasses.replace(english, readings=noisy), seed=0)
-    assert ceilings.filter(measure="total_duration")["ceiling"][0] == pytest.approx(1 / (1 + 4 / 8), abs=0.08)
+    assert ceilings.filter(level="sentence", measure="total_duration")["ceiling"][0] == pytest.approx(
+        1 / (1 + 4 / 8), abs=0.08
+    )
 
 
 @pytest.mark.parametrize("rows", [15, 60])
@@ -149,4 +155,15 @@ def test_other_data_of_the_same_name_replaces_nothing(run, translations):
     before = cogjax.evaluate(run, translations)
     after = cogjax.evaluate(run, dataclasses.replace(translations, sentences=translations.sentences[:50]))
     assert after["corpus"].n_unique() == 3
-    assert after.filter(pl.col("corpus").is_in(before["corpus"].implode())).equals(before)
+    kept = after.filter(pl.col("corpus").is_in(before["corpus"].implode()))
+    assert kept.sort(pl.all()).equals(before.sort(pl.all()))
+
+
+@pytest.mark.parametrize("change", ["definition", "text_order", "word labels"])
+def test_whatever_affects_a_result_makes_it_other_data(english, change):
+    changes = {
+        "definition": {"definition": "sentence_region"},
+        "text_order": {"sentences": english.sentences.with_columns(text_order=7.0)},
+        "word labels": {"words": english.words.with_columns(pl.col("total_duration").reverse())},
+    }
+    assert dataclasses.replace(english, **changes[change]).checksum() != english.checksum()

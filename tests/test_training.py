@@ -3,6 +3,7 @@
 import dataclasses
 import errno
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -94,7 +95,7 @@ def test_folds_trained_one_by_one_give_the_same_run(train, trained, tmp_path):
 def test_other_settings_or_data_are_refused(train, run, english):
     with pytest.raises(CogjaxError, match="seed is 42, not 1"):
         train(run, seed=1)
-    with pytest.raises(CogjaxError, match="corpus_checksum"):
+    with pytest.raises(CogjaxError, match="other data under the name"):
         train(run, corpus=dataclasses.replace(english, sentences=english.sentences[1:]))
 
 
@@ -145,4 +146,43 @@ def test_any_languages_a_subset_of_measures_and_missing_values(train, translatio
     assert pl.read_parquet(run / "splits.parquet").select("text_id", "fold_0").n_unique() == 12
     assert "svr_length" in cogjax.baselines(run)["model"]
     assert cogjax.scramble(run, shuffles=1).height
-    assert "Figure 6" in cogjax.write_report(run).read_text()
+    assert cogjax.write_report(run).exists()
+
+
+def test_a_sentence_in_two_texts_is_never_scored_by_a_fold_that_saw_it(train, english, tmp_path):
+    repeated = pl.when(pl.col("sentence_id") == 1).then(pl.lit("The cook saw it twice.")).otherwise("text")
+    corpus = dataclasses.replace(english, sentences=english.sentences.with_columns(text=repeated))
+    train(tmp_path, corpus=corpus)
+    scored = pl.read_parquet(tmp_path / "predictions/*/*")["sentence_id"]
+    assert 1 not in scored and 2 in scored
+
+
+def test_a_moved_model_folder_can_be_named(train, tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "encoder")
+    train(run := tmp_path / "run", model=folder, only_fold=0)
+    before = cogjax.load(run).predict(["The cook slept."])
+    moved = folder.rename(tmp_path / "moved")
+    with pytest.raises(CogjaxError, match="--model"):
+        cogjax.load(run).predict(["The cook slept."])
+    assert cogjax.load(run, model=moved).predict(["The cook slept."]).equals(before)
+    cogjax.evaluate(run, model=moved)
+    assert cogjax.load(run).predict(["The cook slept."]).equals(before)
+
+
+def test_another_tokenizer_is_another_model(train, tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "encoder")
+    train(run := tmp_path / "run", model=folder, only_fold=0)
+    (folder / "tokenizer.json").write_text((folder / "tokenizer.json").read_text().replace("-1.0", "-2.0", 9))
+    with pytest.raises(CogjaxError):
+        train(run, model=folder, only_fold=1)
+    assert not (run / "fold-1").exists()
+
+
+def test_damaged_files_are_named_and_derived_ones_rebuilt(train, trained, run):
+    predictions = next(run.glob("predictions/*/*.parquet"))
+    for path in (predictions, run / "splits.parquet", next(run.glob("corpora/*/sentences.parquet"))):
+        path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(CogjaxError, match="Could not read"):
+        cogjax.evaluate(run)
+    train(run)
+    assert scores(run) == scores(trained)

@@ -21,17 +21,17 @@ def update_scores(stage: Stage, *, with_uncertainty: bool = True) -> pl.DataFram
     run, seed = stage.run, stage.settings.seed
     results: dict[str, list[pl.DataFrame]] = {"scores": [], "intervals": [], "ceilings": []}
     for corpus in stage.corpora():
-        predictions, is_training = tables.stored_predictions(run, corpus), stage.is_training(corpus)
+        predictions, is_split = tables.stored_predictions(run, corpus), stage.is_split(corpus)
         for level in Level:
             for measure in corpus.measures_at(level):
                 rows = tables.with_truth(predictions, corpus, level, measure.name).collect()
                 if rows.is_empty():
                     continue
-                per_text = sums_per_text(scaled(rows.lazy(), corpus, calibrate=not is_training))
+                per_text = sums_per_text(scaled(rows.lazy(), corpus, calibrate=not is_split))
                 results["scores"].append(score(per_text))
                 if with_uncertainty:
                     results["intervals"].append(
-                        intervals(pooled_over_folds(per_text) if is_training else per_text, seed)
+                        intervals(pooled_over_folds(per_text) if is_split else per_text, seed)
                     )
         if with_uncertainty and (ceilings := noise_ceilings(corpus, seed)) is not None:
             results["ceilings"].append(ceilings)

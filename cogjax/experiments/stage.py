@@ -42,11 +42,15 @@ class Stage:
 
     @functools.cached_property
     def pool(self) -> Pool:
-        split = [corpus for corpus in self.training_corpora if corpus.name in self._roles]
+        split = [corpus for corpus in self.training_corpora if self.is_split(corpus)]
         return Pool.of(split, [self._roles[corpus.name] for corpus in split])
 
     def is_training(self, corpus: Corpus) -> bool:
         return corpus.name in self._training_marks
+
+    def is_split(self, corpus: Corpus) -> bool:
+        """Whether each fold tests its own part of it."""
+        return corpus.name in self._roles
 
     def other_corpora(self) -> list[Corpus]:
         return [self._corpus(n) for n in tables.corpus_names(self.run) if n not in self._training_marks]
@@ -56,7 +60,7 @@ class Stage:
 
     def scorable(self, corpus: Corpus) -> Chosen:
         """For each fold, the sentences that it has not seen, in whichever corpus or translation."""
-        if self.is_training(corpus) and corpus.name not in self._roles:
+        if self.is_training(corpus) and not self.is_split(corpus):
             # Format 1 has a model for each part of this corpus, which saw none of that part.
             return dict.fromkeys(self.folds, np.ones(corpus.sentences.height, bool))
         marks = holdout.marks(corpus)

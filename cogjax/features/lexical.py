@@ -1,6 +1,7 @@
 """The length and frequency features, from a sentence's words."""
 
 import functools
+import logging
 import statistics
 import unicodedata
 
@@ -11,6 +12,9 @@ _LOWEST_ZIPF, _RARE_BELOW = 1.0, 4
 _WORD_LISTS = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 _LONGEST_PLAUSIBLE_MEAN = 4  # characters per word, in those scripts
+
+# wordfreq segments Chinese with jieba, which reports its loading at a level that it sets for itself.
+logging.getLogger("jieba").addFilter(lambda record: record.levelno >= logging.WARNING)
 
 
 def spaced_words(text: str) -> list[str] | None:
