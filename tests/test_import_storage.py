@@ -57,6 +57,15 @@ def test_a_stored_table_of_format_1_opens_whole():
         assert table.select(stored.columns).equals(stored)
 
 
+def test_what_format_1_stored_is_not_read_as_a_report_again(write):
+    content = (
+        "language,text_id,sentence_id,text,total_duration,definition\nen,1,4,A [red] | b_c.,0.5,unknown\n"
+    )
+    assert cogjax.load_corpus(write("a.csv", content)).sentences.rows() == [
+        ("en", "1", 4, "A [red] | b_c.", 0.5)
+    ]
+
+
 @pytest.mark.parametrize("side", SIDES)
 def test_a_side_file_that_is_missing_stale_or_cut_short_is_refused(store, tmp_path, side):
     store(), store(NEW, "other.csv")

@@ -71,6 +71,7 @@ def _download(source: Source, path: Path) -> None:
     try:
         store.fetch(path.name, downloader=pooch.HTTPDownloader(progressbar=True, timeout=30))
     except requests.HTTPError as error:
+        assert error.response is not None
         status = error.response.status_code
         advice = (
             ": too many requests, so wait a few minutes" if status == HTTPStatus.TOO_MANY_REQUESTS else ""

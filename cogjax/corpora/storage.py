@@ -5,7 +5,6 @@ So a side file that is missing, stale or cut short is noticed, while sentences c
 """
 
 import contextlib
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,11 +14,11 @@ from cogjax.corpora import side_files
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.importing.options import Options
 from cogjax.corpora.importing.reports import corpus_name, read_report
-from cogjax.corpora.side_files import SIDE_FILES, STAMP, header_of, read_stored
+from cogjax.corpora.side_files import SIDE_FILES, STAMP, SideFile, header_of, read_stored
 from cogjax.files.writing import check_output, write_together
 from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import DEFINITIONS
+from cogjax_schemas.measures import DEFINITIONS, SENTENCE_MEASURES
 from cogjax_schemas.names import SENTENCE_KEY
 
 _STAMP_PREFIX = "cogjax2_"
@@ -110,17 +109,14 @@ def _is_replaceable(path: Path, out: Path, new_stamp: str) -> bool:
 def read_corpus(path: Path) -> Corpus:
     """An imported table, or any report that needs no options to import."""
     first = header_of(path)
-    if _is_stamped(first) and "text" in first.columns:
-        return _read_format_2(path)
-    is_imported = _is_format_1(first)
-    corpus, log = read_report([path], Options(unit="ms" if is_imported else None))
+    if _is_stamped(first) and not first[STAMP][0].startswith(_STAMP_PREFIX):
+        raise CogjaxError(f"{path} was written by a later version. Upgrade cogjax.")
+    if (_is_stamped(first) and "text" in first.columns) or _is_format_1(first):
+        return _read_imported(path)
+    corpus, log = read_report([path], Options())
     for note in log.notes:
         say(note)
-    if not is_imported:
-        return corpus
-    present = [side for side in SIDE_FILES if side.beside(path).exists()]
-    ours = [side for side in present if side_files.is_format_1(header_of(side.beside(path)))]
-    return dataclasses.replace(corpus, **side_files.read(path, ours, corpus.sentences))
+    return corpus
 
 
 def _is_stamped(first: pl.DataFrame) -> bool:
@@ -130,24 +126,29 @@ def _is_stamped(first: pl.DataFrame) -> bool:
 
 def _is_format_1(table: pl.DataFrame) -> bool:
     columns = set(table.columns)
-    return {*SENTENCE_KEY, "text", "definition"} <= columns and not {"reader", "word"} & columns
+    has_means = not columns.isdisjoint(SENTENCE_MEASURES) and columns.isdisjoint(["reader", "word", STAMP])
+    return has_means and {*SENTENCE_KEY, "text", "definition"} <= columns
 
 
-def _read_format_2(path: Path) -> Corpus:
+def _read_imported(path: Path) -> Corpus:
     table = read_stored(path, "sentences")
-    if not table[STAMP].str.starts_with(_STAMP_PREFIX).all():
-        raise CogjaxError(f"{path} was written by a later version. Upgrade cogjax.")
     facts = {}
     for name in {*_FACTS} & {*table.columns}:
         facts[name], *others = table[name].cast(pl.String).str.to_lowercase().unique()
         if others or facts[name] not in _FACTS[name]:
             raise CogjaxError(f"{path} must have the same {name} in all rows: {' or '.join(_FACTS[name])}.")
-    listed = [side for side in SIDE_FILES if side.row_counts in table.columns]
     return Corpus(
         corpus_name(path),
         facts.get("definition", "unknown"),
         side_files.contract_columns(table, "sentences"),
         split_unit=facts.get("split_unit", "text"),
         passages=facts["passages"] == "true" if "passages" in facts else None,
-        **side_files.read(path, listed, table),
+        **side_files.read(path, _side_files_of(path, table), table),
     )
+
+
+def _side_files_of(path: Path, table: pl.DataFrame) -> list[SideFile]:
+    if STAMP not in table.columns:  # format 1 lists none, so they are those that are there and look right
+        present = [side for side in SIDE_FILES if side.beside(path).exists()]
+        return [side for side in present if side_files.is_format_1(header_of(side.beside(path)))]
+    return [side for side in SIDE_FILES if side.row_counts in table.columns]

@@ -87,7 +87,7 @@ def _segment(text: str, language: str | None) -> list[str]:
         cut = _japanese_segmenter()
     else:
         cut = _chinese_segmenter()
-    words = []
+    words: list[str] = []
     for stretch in regex.findall(r"\P{White_Space}+", text):
         pieces = list(cut(stretch))
         # A segmenter may drop a control character, and then its pieces are not this text's words.

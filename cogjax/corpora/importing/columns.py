@@ -80,7 +80,8 @@ def _refuse_damaged_letters(sample: pl.DataFrame, column: str, source: object) -
     """A spreadsheet that opens UTF-8 as something else saves `é` as `Ã©` for good."""
     cells = sample[column].alias("cells").cast(pl.String)
     damaged = cells.str.contains(_DAMAGED).fill_null(False)
-    if 2 * damaged.sum() > cells.str.contains(r"[^\x00-\x7f]").sum():
+    # A stray sign in a large corpus is part of its text.
+    if 2 * damaged.sum() > cells.str.contains(r"[^\x00-\x7f]").sum() and 500 * damaged.sum() > len(cells):
         first = damaged.arg_true()[0]
         raise CogjaxError(
             f"{source}, row {sample[ROW][first]} has damaged letters: {cells[first][:60]!r}. The file "
