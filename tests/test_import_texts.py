@@ -130,6 +130,13 @@ def test_the_screens_of_a_text_stay_in_order(areas):
     assert "Excluded" not in said and "Not all readers" not in said
 
 
+def test_sentences_that_break_off_are_excluded(areas):
+    corpus, said = areas("Ann|came.|Bob|came|and", "then|left.|Cy|came.")
+    assert list(totals(corpus)) == ["Ann came.", "Cy came."]
+    assert "Excluded 10 rows of sentences that break off" in said
+    assert list(totals(areas("Ann|came.|Bob|left")[0])) == ["Ann came.", "Bob left"]
+
+
 def words_of(text, column, values):
     return f"{column},item,word,total_duration\n" + "".join(
         f"{value},1,{word},200\n" for value in values for word in text.split()

@@ -15,6 +15,7 @@ from cogjax.corpora.segmenting import STOP, split_sentences
 
 LACKS_WORDS = "of sentences in which the word numbers skip a word"
 SHARES_AREA = "of sentences that share an interest area with another sentence"
+BREAKS_OFF = "of sentences that break off at the start or the end of their trial"
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -119,6 +120,18 @@ def _lacks_opening(text: str, first_number: int) -> bool:
     if first_letter.isupper() or first_letter.islower():
         return first_letter.islower()
     return first_number <= 4 or not re.search(STOP, text)
+
+
+def flag_fragments(found: list[list[Sentence]]) -> None:
+    """Marks where passages stop or start mid-sentence, unless the report has them all without a last stop."""
+    passages = [sentences for sentences in found if len(sentences) > 1]
+    unfinished = [sentences[-1] for sentences in passages if not re.search(STOP, sentences[-1].text)]
+    fragments = unfinished if len(unfinished) < len(passages) else []
+    fragments += [
+        first for first, second, *_ in passages if first.text[0].islower() and second.text[0].isupper()
+    ]
+    for sentence in fragments:
+        sentence.flaw = sentence.flaw or BREAKS_OFF
 
 
 def from_openings(version: Version, word_counts: Sequence[float], passages: Sequence[str]) -> list[Sentence]:

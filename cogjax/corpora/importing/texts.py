@@ -54,6 +54,7 @@ def texts_of_words(
         credibility.check_unbroken(rows, hint, log)
         credibility.check_readers(versions, log)
     if not numbered and not log.problems:
+        sentences.flag_fragments(found)
         credibility.check_unnumbered_sentences(rows, versions, found, unused, log)
     return Texts(rows, versions, found)
 
