@@ -97,6 +97,7 @@ def test_loaders(name, expected):
     if name == "zuco":  # the loader restores four damaged characters, and drops sentences without a word
         expected = expected.filter(pl.col("word").str.contains(r"\w").any().over("text_id"))
         expected = expected.with_columns(pl.col("word").str.replace_many({"\ufffds": "'s", "\ufffd1": "-1"}))
+        expected = expected.with_columns(pl.col("^.*_duration$") * 2)  # the files count samples at 500 Hz
     assert_same_means(words, by_word(expected))
     ours, theirs = (
         table.select(pl.struct("text_id", "sentence_id").rle_id()) for table in (words, by_word(expected))

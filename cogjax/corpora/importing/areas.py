@@ -54,6 +54,10 @@ def spell(labels: Sequence[str], language: str | None, *, cut_at_spaces: bool) -
     pieces: list[str] = []
     previous, previous_opens, in_quote = "", True, False
     for label in labels:
+        if not unspaced and not previous_opens and label.isalnum() and previous[-1:].isalnum():
+            pieces.append(" " + label)  # by far the most common case
+            previous = label
+            continue
         if label == "." and previous.endswith(".") and previous != ".":
             pieces.append("")  # Data Viewer's label for an area without text
             continue
