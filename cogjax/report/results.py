@@ -55,6 +55,8 @@ class SentenceStudy:
         candidates = [scored for scored in results.corpora if Level.SENTENCE in scored.measures]
         if results.has_paper:
             candidates = [scored for scored in candidates if scored.corpus.name == PAPER_TEST]
+        scrambled = results.scores.filter(condition="scrambled")["corpus"]
+        candidates.sort(key=lambda scored: scored.corpus.name not in scrambled)
         return SentenceStudy(results, candidates[0]) if candidates else None
 
     def by_language(self, measure: str, metric: str, **series: Any) -> dict[str, tuple[float, float | None]]:
