@@ -65,7 +65,8 @@ def summaries(differences: pl.DataFrame, items: pl.DataFrame) -> Iterator[Summar
 
 
 def _signed(value: float, measure: str) -> str:
-    return f"{value:+z.{SHOWN[measure].digits}f}"
+    digits = SHOWN[measure].digits
+    return f"{value:+.{digits}f}" if round(value, digits) else f"{0:.{digits}f}"
 
 
 def _cell(row: dict) -> str:

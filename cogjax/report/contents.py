@@ -87,6 +87,8 @@ def _corpus_items(scored: Scored, scores: pl.DataFrame) -> list[Item]:
             "are equal.",
             corpus_figures.recorded_against_predicted(scored),
         ),
+        Item("gains", "Against the baselines", bars, corpus_figures.scores_by_measure(scored)),
+        Item("languages", "By language", bars, corpus_figures.scores_by_language(scored)),
         Item(
             "text",
             "The text",
@@ -109,8 +111,6 @@ def _corpus_items(scored: Scored, scores: pl.DataFrame) -> list[Item]:
             corpus_figures.reader_speeds(scored),
         ),
         Item("readers", "Each reader", "Fastest first.", corpus_tables.readers(scored)),
-        Item("gains", "Against the baselines", bars, corpus_figures.scores_by_measure(scored)),
-        Item("languages", "By language", bars, corpus_figures.scores_by_language(scored)),
         Item(
             "gains",
             "r² for every measure",

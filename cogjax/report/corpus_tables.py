@@ -99,19 +99,21 @@ def shaded_text(scored: Scored) -> list[SideBySide]:
     words = pl.col("words").list.len()
     texts = texts.filter((words.cum_sum() - words).over("language") < most)
     texts = texts.filter(pl.int_range(pl.len()).over("language") < _MOST_SHADED_SENTENCES)
+    size = pl.lit(1) if scored.finest is Level.WORD else pl.col("text").str.len_chars()
+    fit = fit.with_columns(
+        recorded_depth=pl.col("recorded") / size, predicted_depth=pl.col("expected") / size
+    )
     rows = fit.join(texts, SENTENCE_KEY, how="semi", maintain_order="left")
     if scored.finest is Level.WORD:
-        rows = rows.with_columns(pieces_of(texts)["gap"], size=1)
+        rows = rows.with_columns(pieces_of(texts)["gap"])
     else:
-        rows = rows.with_columns(word="text", gap=pl.lit(" "), size=pl.col("text").str.len_chars())
+        rows = rows.with_columns(word="text", gap=pl.lit(" "))
     shown = []
     for (language,), own in rows.group_by("language", maintain_order=True):
-        scale = Scale.of(own["recorded"] / own["size"])
+        scale = Scale.of(fit.filter(language=language)["recorded_depth"])
         sides = [
-            own.with_columns(
-                paragraph="text_id", value=value, shade=scale.shade(pl.col(depth) / pl.col("size"))
-            )
-            for value, depth in (("recorded", "recorded"), ("predicted", "expected"))
+            own.with_columns(paragraph="text_id", value=side, shade=scale.shade(pl.col(f"{side}_depth")))
+            for side in ("recorded", "predicted")
         ]
         shown.append(SideBySide(label(str(language)), *map(shaded_paragraphs, sides)))
     return shown

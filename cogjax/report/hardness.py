@@ -27,8 +27,12 @@ def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:
 
 
 def hardest_words(words: pl.DataFrame) -> pl.DataFrame:
-    """Each distinct word once, by its mean excess in ms, with the `place` where it first stands."""
-    kinds = words.filter(_readable).group_by(_bare.str.to_lowercase().alias("kind"), maintain_order=True)
+    """Each distinct word once, by its mean excess in ms, with the `place` where it first stands.
+
+    Numbers are slow to read, and would fill the list of any text that has some.
+    """
+    spelled = words.filter(_readable, ~pl.col("word").str.contains(r"\d"))
+    kinds = spelled.group_by(_bare.str.to_lowercase().alias("kind"), maintain_order=True)
     means = kinds.agg(_bare.first(), pl.col("place").first(), pl.col("value", "usual").mean(), count=pl.len())
     means = means.with_columns(excess=pl.col("value") - pl.col("usual"))
     hard = means.filter(pl.col("excess") >= _LEAST_WORD_EXCESS)
