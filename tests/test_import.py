@@ -11,7 +11,7 @@ from cogjax import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from cogjax_schemas.tables import Sentences
 from cogjax_schemas.validation import validate
-from reports import read_report
+from reports import read_report, totals
 
 HEADER = [
     *("RECORDING_SESSION_LABEL", "TRIAL_INDEX", "IA_ID", "IA_LABEL", "IA_FIXATION_COUNT", "IA_DWELL_TIME"),
@@ -44,10 +44,6 @@ def imported(write):
         return corpus, notes
 
     return imported
-
-
-def totals(corpus):
-    return dict(corpus.sentences.select("text", "total_duration").rows())
 
 
 def test_texts_are_known_by_content_and_not_by_presentation_order(imported):
@@ -99,6 +95,12 @@ def test_words_divided_differently_are_aligned(imported):
     assert totals(corpus) == {"Shut the doors.": 400}
     assert corpus.words["total_duration"].to_list() == [100, 100, 100]
     assert "divided differently" in notes
+
+
+def test_curled_and_straight_apostrophes_are_one_wording(imported):
+    corpus, _ = imported(trial("a", 1, "It isn't late.") + trial("b", 1, "It isn’t late.", 300))
+    assert totals(corpus) == {"It isn't late.": 600}
+    assert corpus.words["total_duration"].to_list() == [200, 200, 200]
 
 
 def test_conditions_of_one_item_share_a_text_and_are_never_averaged(imported):

@@ -31,7 +31,11 @@ def is_word_table(sample: pl.DataFrame, format: Format, names: dict[str, str]) -
         return 2 * (shares > 0.4).sum() > len(shares)
     rows = with_showings(rows, "")
     words_per_text = rows.n_unique(["showing", "word"]) / max(rows["showing"].n_unique(), 1)
-    return words_per_text >= 3 or words_per_text > 1 and ("word_id" in names or is_running_text(rows["word"]))
+    if "word_id" in names or is_running_text(rows["word"]):
+        return words_per_text > 1
+    if "condition" in names and rows.n_unique(["showing", "condition"]) == rows.n_unique(["showing", "word"]):
+        return False  # the words of an item are alternatives
+    return words_per_text >= 3
 
 
 def sentences_and_links(
@@ -49,15 +53,17 @@ def sentences_and_links(
     texts = texts_of_words(rows, format, unused, log, copies_agree=True)
     log.refuse_if_any()
     ours, places = _distinct_sentences(texts)
-    rows = texts.rows.drop_nulls("word").drop("word")
+    rows = texts.rows.drop_nulls("word").rename({"word": "label"})
     links = rows.join(places, _SLOT, maintain_order="left_right")
     if lost := rows.height - links["origin"].n_unique():
         log.notes.append(
             f"Rows of sentences in which the word numbers skip a word get no predictions: {lost:,}."
         )
-    return _with_values(ours, links), links.select("origin", "sentence", "word").sort(
-        "origin", "sentence", "word"
-    )
+    # A word's values stand in its own row, and not again in that of its punctuation.
+    has_letters = pl.col("label").str.contains(r"[\p{L}\p{N}]")
+    shown = links.filter(has_letters | ~has_letters.any().over("sentence", "word"))
+    place = ["origin", "sentence", "word"]
+    return _with_values(ours, links), shown.select(place).sort(place)
 
 
 def _distinct_sentences(texts: Texts) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -19,7 +19,7 @@ from cogjax.corpora.importing.rows import Report, read_rows
 from cogjax.corpora.importing.sentences import Sentence
 from cogjax.corpora.importing.texts import Texts, texts_of_words
 from cogjax.corpora.importing.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
-from cogjax.corpora.marks import without_region_marks
+from cogjax.corpora.marks import MARKS_NOTE, are_bracketed, without_brackets, without_region_marks
 from cogjax.corpora.stimuli import Stimuli
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
@@ -36,9 +36,8 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     with log.collecting():
         texts = _word_texts(report, options, log) if by_word else _sentence_texts(report, options, log)
         definition = _definition(report, texts, options.definition, log)
-    if not log.problems and not any(
-        report.rows[name].count() for name in {*WORD_MEASURES} & {*report.rows.columns}
-    ):
+    measures = [name for name in WORD_MEASURES if name in report.rows.columns]
+    if not log.problems and not any(report.rows[name].count() for name in measures):
         log.problems.append(f"{log.source} has no values for any measure.")
     log.refuse_if_any()
 
@@ -48,9 +47,8 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     rows = rows.with_columns(sentence_id="our_sentence", word_id="our_word")
     rows = means.usable_rows(rows, by_word, log)
     # A file without a reader column may hold means, unless other files have the same sentences.
-    if by_word and (
-        "reader" in report.names or rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
-    ):
+    read_by_several = rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
+    if by_word and ("reader" in report.names or read_by_several):
         rows = means.with_rates(rows)
     if by_word and any(are_letters(list(version.content.values())) for version in texts.versions):
         rows = _without_first_pass(rows, log)
@@ -58,13 +56,24 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
     if by_word:
         tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
-    corpus = Corpus(corpus_name(paths[0]), definition, **tables)
+    passages = _shows_passages(rows, report)
+    corpus = Corpus(corpus_name(paths[0]), definition, passages=passages, **tables)
+    log.understood.append(f"Readers saw {'passages' if passages else 'single sentences'}.")
     log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
     return corpus, log
 
 
 def corpus_name(path: Path) -> str:
     return re.sub(r"\W+", "_", path.stem)
+
+
+def _shows_passages(rows: pl.DataFrame, report: Report) -> bool:
+    """Whether most sentences were on view with others. An item's conditions never were."""
+    together = ["showing"]
+    if "condition" in report.names and "word" not in report.names:
+        together.append("condition")
+    sentences = rows.unique([*together, "sentence_id"])
+    return 2 * sentences.select(together).is_duplicated().sum() > sentences.height
 
 
 def _word_texts(report: Report, options: Options, log: Log) -> Texts:
@@ -87,11 +96,10 @@ def _sentence_texts(report: Report, options: Options, log: Log) -> Texts:
         raise CogjaxError(
             f"{log.source} has only numbers as its text. Name the right column with --column text=NAME."
         )
-    plain = rows.with_columns(without_region_marks(pl.col("text")))
+    bare = without_brackets(pl.col("text")) if are_bracketed(rows["text"]) else pl.col("text")
+    plain = rows.with_columns(without_region_marks(bare))
     if (marked := rows.filter(plain["text"].ne_missing(rows["text"]))).height:
-        log.notes.append(
-            f"Region marks (| / * ^) are not read as text. The first is in {log.row(marked[ROW][0])}."
-        )
+        log.notes.append(f"{MARKS_NOTE} The first is in {log.row(marked[ROW][0])}.")
     hint = "" if "reader" in rows.columns else credibility.reader_hint(rows, report.unused)
     note_repeats(plain, "text", False, hint, log)
     rows, versions = find_versions(plain, "text")
