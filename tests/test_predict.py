@@ -10,7 +10,8 @@ import pytest
 
 import cogjax
 from cogjax import CogjaxError
-from cogjax.corpora import stimuli
+from cogjax.corpora import stimulus_tables
+from cogjax.files import reading
 
 TEXTS = ["The cook slept.", "My old neighbour painted the door.", "הטבח ישן."]
 TOTAL = "predicted_total_duration"
@@ -33,7 +34,8 @@ def test_predictions_are_the_mean_of_the_folds_that_were_scored(model, trained, 
 
 
 def test_every_kind_of_input_gives_the_same(model, write, monkeypatch):
-    monkeypatch.setattr(stimuli, "CHUNK_ROWS", 2)
+    for module in (reading, stimulus_tables):
+        monkeypatch.setattr(module, "CHUNK_ROWS", 2)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(TEXTS).encode())))
     expected = model.predict(TEXTS)[TOTAL]
     frame = pl.DataFrame({"Sentence": TEXTS})

@@ -101,7 +101,7 @@ def test_unspaced_scripts_are_segmented_or_refused(model):
         "喜欢",
         "阅读。",
     ]
-    with pytest.raises(CogjaxError, match="row 1"):
+    with pytest.raises(CogjaxError, match="no segmenter"):
         model.predict(["ខ្ញុំចូលចិត្តអានសៀវភៅ"], "km", level="word", lite=True)
 
 

@@ -87,13 +87,13 @@ def features(
     overwrite: Overwrite = False,
 ) -> None:
     """Compute the nine complexity features of each sentence."""
-    from cogjax.files.writing import check_output, write_chunks
+    from cogjax.files.writing import check_output, write_table
 
     check_output(out, overwrite)
     table = cogjax.extract_features(
         file, lang, udpipe_model=udpipe_model, columns=column_map(column), split=split
     )
-    write_chunks(out, [table], overwrite=overwrite)
+    write_table(out, table, overwrite=overwrite)
 
 
 def doctor() -> None:

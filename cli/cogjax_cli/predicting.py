@@ -90,7 +90,8 @@ def predict(
         return
     check_output(out, overwrite)
     stimuli = Stimuli(file, lang, column_map(column), split, encoding)
-    write_chunks(out, cogjax.load(run, fold, precision, model=model).stream(stimuli, options))
+    parts = cogjax.load(run, fold, precision, model=model).stream(stimuli, options)
+    write_chunks(out, parts, overwrite=overwrite)
 
 
 def calibrate(

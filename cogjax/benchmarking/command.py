@@ -57,7 +57,7 @@ def benchmark(
         others = [other for other in suite.training if other is not corpus]
         parts.append(score_corpus(corpus, only_scored(rows, corpus), _bounds(others, held_out)))
     table = pl.concat(parts).fill_nan(None)
-    write_table(path, table)
+    write_table(path, table, overwrite=overwrite)
     with atomic_path(path.with_suffix(".png")) as partial:
         save_benchmark_figure(table, partial)
     if save_model:

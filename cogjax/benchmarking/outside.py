@@ -27,7 +27,7 @@ def export_benchmark_words(out: str | Path, *, overwrite: bool = False) -> pl.Da
     """Write every word of the public corpora in reading order, without its labels."""
     check_output(Path(out), overwrite)
     table = pl.concat(_words(corpus) for corpus in public_corpora())
-    write_table(Path(out), table)
+    write_table(Path(out), table, overwrite=overwrite)
     return table
 
 

@@ -88,7 +88,7 @@ def compare(
 
         with atomic_path(files.plot, overwrite=overwrite) as partial:
             save_plot(differences, partial, simulated=any(map(is_simulated, model.run.settings().corpora)))
-            write_together({files.table: differences, files.items: pairs})
+            write_together({files.table: differences, files.items: pairs}, overwrite=overwrite)
     return Comparison(differences, pairs, list(files or ()))
 
 

@@ -28,8 +28,8 @@ def check_output(path: Path | None, overwrite: bool) -> None:
         raise CogjaxError(f"{path} exists. Choose another name, or pass --overwrite.")
 
 
-def write_table(path: Path | None, table: pl.DataFrame) -> None:
-    write_chunks(path, [table])
+def write_table(path: Path | None, table: pl.DataFrame, *, overwrite: bool = True) -> None:
+    write_chunks(path, [table], overwrite=overwrite)
 
 
 def write_chunks(path: Path | None, chunks: Iterable[pl.DataFrame], *, overwrite: bool = True) -> None:
