@@ -25,6 +25,8 @@ from cogjax_schemas.measures import Level
 
 _LEVELS = (Level.SENTENCE, Level.WORD)
 _TEXT_GROUPS = 4  # a corpus in several languages has its texts held out a quarter at a time
+# Words do as well with more than the best penalty. Sentences do better, as a bias in the states adds up.
+_CAUTION = 3
 
 
 def public_corpora() -> list[Corpus]:
@@ -85,7 +87,8 @@ class Suite:
     def _model_without(self, name: str | None) -> WordModel:
         evidence = self._evidence.only(group for group in self._evidence.groups() if group.corpus != name)
         by_corpus = {group: group.corpus for group in evidence.groups()}
-        return ridge.fit(evidence, self.designs, ridge.choose_penalties(evidence, self.designs, by_corpus))
+        best = ridge.choose_penalties(evidence, self.designs, by_corpus)
+        return ridge.fit(evidence, self.designs, {key: _CAUTION * penalty for key, penalty in best.items()})
 
     def _by_language_and_text(
         self, corpus: Corpus, penalties: Mapping[str, float]

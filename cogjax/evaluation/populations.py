@@ -1,7 +1,7 @@
 """Fitting a population's speed and slopes to a few recordings, and cross-validating that fit."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,15 @@ from cogjax.progress import say
 from cogjax.word_costs.consistency import within_bounds
 from cogjax.word_costs.equations import departure_penalty
 from cogjax.word_costs.evidence import WORD_WEIGHT
-from cogjax.word_costs.model import Prediction
+from cogjax.word_costs.facts import Fact
+from cogjax.word_costs.inputs import needs
+from cogjax.word_costs.model import Prediction, WordModel
+from cogjax.word_costs.reading import Part
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES, Level, Measure
 
 _FEWEST_SENTENCES, _FOLDS = 5, 5
-_PRIOR_WORDS = 100  # the shared slopes weigh as much as this many recorded words
+_PRIOR_WORDS = 300  # the shared slopes weigh as much as this many recorded words
 # The inputs that nearly every word has. A few hundred words say too little about the rare ones.
 ADJUSTED = (
     *("word", "characters", "width", "log_width", "zipf", "previous_width", "previous_zipf", "next_width"),
@@ -46,6 +49,19 @@ class Uncalibrated:
 
     def at(self, level: Level, values: np.ndarray) -> np.ndarray:
         return values if level is Level.WORD else np.add.reduceat(values, self.starts)
+
+
+def from_words(
+    model: WordModel, design: str, parts: Iterable[tuple[Part, np.ndarray]], *, in_context: bool
+) -> Uncalibrated:
+    """`parts` come with their words' costs."""
+    names = [name for name in ADJUSTED if name in model.designs[design]]
+    if not in_context:
+        names = [name for name in names if Fact.CONTEXT not in needs(name)]
+    columns = [model.inputs.index(name) for name in names]
+    arrays = [(costs, part.inputs[:, columns], part.words[part.starts]) for part, costs in parts]
+    costs, inputs, starts = map(np.concatenate, zip(*arrays, strict=True))
+    return Uncalibrated(model.measures, model.word_measures, costs, names, inputs, starts, model.finished)
 
 
 def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
@@ -174,13 +190,5 @@ def _uncalibrated(predictor: Predictor, texts: pl.DataFrame, way: Way) -> Uncali
             return Prediction(values, within_bounds(values, measures))
 
         return Uncalibrated(measures, [], costs, [], np.empty((len(costs), 0)), np.arange(len(costs)), finish)
-    names = [name for name in ADJUSTED if name in predictor.models[0].designs[way.design]]
-    columns = [predictor.inputs.index(name) for name in names]
-    parts: Sequence = [
-        (predictor.costs(part, way), part.inputs[:, columns], part.words[part.starts])
-        for part in predictor.read(texts, way)
-    ]
-    costs, inputs, starts = map(np.concatenate, zip(*parts, strict=True))
-    return Uncalibrated(
-        measures, predictor.word_measures, costs, names, inputs, starts, predictor.models[0].finished
-    )
+    parts = ((part, predictor.costs(part, way)) for part in predictor.read(texts, way))
+    return from_words(predictor.models[0], way.design, parts, in_context=way.in_context)

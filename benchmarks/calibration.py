@@ -1,0 +1,74 @@
+"""What 300 recorded words buy: each independent corpus, with a model that never saw it, on its other words."""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from cogjax.benchmarking.scores import scored_words
+from cogjax.benchmarking.suite import Suite, public_corpora
+from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.registry import PUBLIC
+from cogjax.evaluation.populations import Uncalibrated, fit_readers, from_words, with_intervals
+from cogjax.model.pretrained import Pretrained
+from cogjax.prediction.bounds import bounds_key, interval
+from cogjax.prediction.calibration import Fit
+from cogjax.training.recipes import SHIPPED
+from cogjax.word_costs.facts import Fact
+from cogjax.word_costs.model import ENCODER
+from cogjax_schemas.measures import MEASURES, Level
+from cogjax_schemas.names import DEFAULT_MODEL
+
+TOTAL = MEASURES["total_duration"]
+DRAWS = 20
+
+
+def held_out(suite: Suite, corpus: Corpus) -> Uncalibrated:
+    model = suite.model_without(None if PUBLIC[corpus.name].scoring_only else corpus.name)
+    parts = ((part, model.costs(part, ENCODER, [Fact.FREQUENCY])) for part in suite.parts[corpus.name])
+    return from_words(model, ENCODER, parts, in_context=False)
+
+
+def consecutive_sentences(corpus: Corpus, words: int, random: np.random.Generator) -> np.ndarray:
+    """From a random start, as many as it takes to reach that many words."""
+    sizes = corpus.texts["words"].list.len().to_numpy()
+    order = np.roll(np.arange(len(sizes)), -random.integers(len(sizes)))
+    count = np.searchsorted(np.cumsum(sizes[order]), words) + 1
+    return np.isin(np.arange(len(sizes)), order[:count])
+
+
+def draws(model: Uncalibrated, corpus: Corpus, words: int) -> Iterator[dict]:
+    truth, column = corpus.labels(Level.WORD, [TOTAL])[:, 0], model.measures.index(TOTAL)
+    levels, scored = {TOTAL: Level.WORD}, scored_words(corpus).to_numpy()
+    before, random = model.predict(Fit({}))[Level.WORD][:, column], np.random.default_rng(0)
+    for _ in range(DRAWS):
+        chosen = consecutive_sentences(corpus, words, random)
+        fit = with_intervals(fit_readers(model, corpus, levels, chosen), model, corpus, levels, chosen)[0]
+        recorded = chosen[corpus.sentence_of_rows(Level.WORD)]
+        known, rest = recorded & ~np.isnan(truth), scored & ~recorded
+        values = {
+            "uncalibrated": before,
+            "speed_only": before * truth[known].sum() / before[known].sum(),
+            "calibrated": model.predict(fit)[Level.WORD][:, column],
+        }
+        r2 = {name: 1 - np.mean((truth - own)[rest] ** 2) / truth[rest].var() for name, own in values.items()}
+        low, high = interval(
+            values["calibrated"], Level.WORD, TOTAL, fit.bounds[bounds_key(Level.WORD, TOTAL)]
+        )
+        yield {"corpus": corpus.name, **r2, "coverage": np.mean(((low <= truth) & (truth <= high))[rest])}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--words", type=int, default=300)
+    words = parser.parse_args().words
+    suite = Suite(public_corpora(), SHIPPED, Pretrained(DEFAULT_MODEL), None, "auto")
+    corpora = [corpus for corpus in suite.corpora if PUBLIC[corpus.name].independent]
+    table = pl.DataFrame(row for corpus in corpora for row in draws(held_out(suite, corpus), corpus, words))
+    means = table.group_by("corpus", maintain_order=True).mean()
+    print(pl.concat([means, means.mean().with_columns(corpus=pl.lit("mean"))]).write_csv(float_precision=3))
+
+
+if __name__ == "__main__":
+    main()
