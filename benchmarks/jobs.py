@@ -29,10 +29,8 @@ def main() -> None:
         print(f"\n{covariates.write_csv()}")
         html = Path(folder, "article.html").read_text(encoding="utf-8")
     for part in re.findall(r"Predicted reading time:.*?</p>|<table>(?:.*?</tr>){1,4}", html, re.DOTALL):
-        lines = re.sub(
-            r"<[^>]+>", "", part.replace(",\n", ",").replace("</td>", " | ").replace("</th>", " | ")
-        )
-        print(lines.strip(), end="\n\n")
+        cells = re.sub(r"</t[dh]>(?=<t)", " | ", re.sub(r",\s+", ", ", part))
+        print(re.sub(r"<[^>]+>", "", cells).strip(), end="\n\n")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from scipy import stats
 import cogjax
 from cogjax import CogjaxError
 from cogjax.contrasts import command
+from cogjax.contrasts.first_pass import WORDS_TO_COME
 from cogjax.contrasts.items import read_items
 from cogjax.prediction.options import Options
 from cogjax.word_costs.networks import EncoderStates
@@ -81,7 +82,6 @@ def test_the_next_word_does_count(word_run):
 
 def test_a_cut_sentence_is_read_as_one_that_goes_on():
     """With as many words to come as are assumed, the lite model has the very same inputs."""
-    from cogjax.contrasts.first_pass import WORDS_TO_COME
 
     text = f"The old [farmer] sold {' '.join(WORDS[:WORDS_TO_COME])}."
     whole = cogjax.load().predict([text.replace("[", "").replace("]", "")], "en", level="word", lite=True)

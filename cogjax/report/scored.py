@@ -52,8 +52,8 @@ class Scored:
     def _fit(self, level: Level) -> pl.DataFrame:
         """Every word or sentence in reading order, with `recorded` and `predicted` where it was scored."""
         key = _KEYS[level]
-        means = self.predictions(level).group_by(key)
-        means = means.agg(recorded=pl.col("truth").first(), predicted=pl.col("predicted").mean()).collect()
+        folds = self.predictions(level).group_by(key)
+        means = folds.agg(recorded=pl.col("truth").first(), predicted=pl.col("predicted").mean()).collect()
         rows = self.corpus.table(level).select(*key, "word" if level is Level.WORD else "text")
         return rows.join(means, key, how="left", maintain_order="left")
 
