@@ -1,6 +1,6 @@
 """What users stored with a released version must keep opening. Never regenerate tests/format_*.
 
-For the encoder and the fine-tuned run, `stored_weights` redraws the weights from their names and shapes.
+Where only the names and shapes of weights are kept, `stored_weights` redraws them.
 """
 
 import json
@@ -11,6 +11,7 @@ import ml_dtypes  # noqa: F401
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from safetensors.numpy import save_file
 
 import cogjax
@@ -98,6 +99,19 @@ def test_an_imported_table_of_format_1_opens_whole(stored):
     corpus = cogjax.load_corpus("simulated.csv")
     assert corpus.checksum() == tables.stored_checksum(Run("paper"), "simulated")
     assert (corpus.definition, corpus.readings.height, corpus.word_readings.height) == ("word_sum", 24, 198)
+
+
+@pytest.mark.parametrize("name", ["paper", "words", "calibrated"])
+def test_a_folder_of_format_2_predicts_and_scores_as_it_did(stored, name):
+    folder = shutil.copytree(STORED.with_name("format_2"), stored / "format_2")
+    expected = pl.read_csv(folder / f"{name}.expected.csv")
+    predicted = cogjax.load(folder / name).predict(
+        expected["text", "text_id"], "en", in_context=name != "paper"
+    )
+    assert_frame_equal(predicted[expected.columns], expected, rel_tol=1e-3, abs_tol=0.01)
+    if name != "calibrated":  # that one is a model alone, as a copy of the shipped one is
+        shutil.rmtree(folder / name / "predictions")
+        assert_scores_again(folder / name, tables.stored_result(Run(folder / name), "scores"))
 
 
 def test_a_later_format_is_refused(stored):
