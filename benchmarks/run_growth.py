@@ -30,12 +30,12 @@ def run_growth(options: argparse.Namespace) -> Iterator[Row]:
 def _commands(folder: Path, model: Path, words: int) -> dict[str, Usage]:
     folder.mkdir()
     report, corpus, trees = folder / "report.csv", folder / "corpus.csv", folder / "trees.conllu"
-    inputs.report(inputs.drawn(words, ["en"]), readers=4).write_csv(report)
+    inputs.report(inputs.drawn(words, ["fi"]), readers=4).write_csv(report)  # English would run GPT-2
     treebank = fetch("pud/en_pud-ud-test.conllu").read_text("utf-8").strip().split("\n\n")
     trees.write_text("".join(treebank[n % len(treebank)] + "\n\n" for n in range(words // 20)), "utf-8")
     run, training = ["--run", folder / "run"], ["--corpus", corpus, "--model", model]
     commands = {
-        "data import": [report, "--lang", "en", "--out", corpus],
+        "data import": [report, "--lang", "fi", "--out", corpus],
         "features": [trees, "--lang", "en"],
         "train": [*training, "--folds", 2, "--epochs", 1, *run],
         "train --recipe words": [*training, "--run", folder / "words"],
