@@ -1,4 +1,4 @@
-import dataclasses
+import functools
 import shutil
 import sys
 from pathlib import Path
@@ -8,10 +8,10 @@ import jax
 import pytest
 
 import cogjax
+import word_runs
 from cogjax.corpora import sample
 from cogjax.corpora.sources import data_folder
 from cogjax.model.pretrained import Pretrained
-from cogjax.training.recipes import RECIPES
 from cogjax.word_costs import networks
 from cogjax_cli.main import main
 from cogjax_schemas.names import DEFAULT_MODEL
@@ -70,16 +70,7 @@ def trained(tmp_path_factory, tiny, english):
 
 @pytest.fixture(scope="session")
 def train_words(tiny):
-    """Trains a word-cost recipe on just these corpora, without the public one that it would add."""
-
-    def train_words(run, corpora, recipe="words", **options):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setitem(RECIPES, recipe, dataclasses.replace(RECIPES[recipe], adds=()))
-            options = {"model": tiny, "folds": 2, "precision": "float32"} | options
-            cogjax.train(run, corpus=corpora, recipe=recipe, **options)
-        return run
-
-    return train_words
+    return functools.partial(word_runs.train_words, model=tiny)
 
 
 @pytest.fixture(scope="session")

@@ -25,10 +25,9 @@ def with_every_measure(corpus):
     return dataclasses.replace(corpus, words=words)
 
 
-def train_words(run, corpora, model):
+def train_words(run, corpora, recipe="words", **options):
+    """On just these corpora, without the public one that the recipe would add."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(RECIPES, "words", dataclasses.replace(RECIPES["words"], adds=()))
-        cogjax.train(
-            run, corpus=corpora, model=model, recipe="words", folds=2, ridge_penalty=10, precision="float32"
-        )
+        patch.setitem(RECIPES, recipe, dataclasses.replace(RECIPES[recipe], adds=()))
+        cogjax.train(run, corpus=corpora, recipe=recipe, folds=2, precision="float32", **options)
     return run

@@ -68,5 +68,6 @@ def benchmark(
     return table
 
 
-def _bounds(corpora: list[Corpus], held_out: Mapping[str, pl.DataFrame]) -> Bounds:
-    return pooled_bounds((corpus, held_out[corpus.name].lazy()) for corpus in corpora)
+def _bounds(corpora: list[Corpus], predictions: Mapping[str, pl.DataFrame]) -> Bounds:
+    pairs = [(corpus, predictions[corpus.name].lazy()) for corpus in corpora]
+    return pooled_bounds(pairs, for_new_corpora=True)

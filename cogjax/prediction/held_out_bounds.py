@@ -1,12 +1,13 @@
 """A run's intervals, from its folds' errors on the sentences and words that they held out."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.prediction.bounds import Bounds, bounds_key, fit_margins
+from cogjax.prediction.bounds import Bounds, Margins, bounds_key, fit_margins
 from cogjax.runs import tables
 from cogjax.runs.folder import Run
 from cogjax_schemas.measures import Level, Measure
@@ -21,7 +22,7 @@ def run_bounds(run: Run) -> Bounds:
     return pooled_bounds((corpus, tables.stored_predictions(run, corpus, "transfer-*")) for corpus in corpora)
 
 
-def pooled_bounds(predictions: Iterable[tuple[Corpus, pl.LazyFrame]]) -> Bounds:
+def pooled_bounds(predictions: Iterable[tuple[Corpus, pl.LazyFrame]], *, for_new_corpora: bool = False) -> Bounds:
     """Each corpus counts the same, however large it is."""
     errors: dict[tuple[Level, Measure], list[pl.DataFrame]] = {}
     for corpus, table in predictions:
@@ -36,14 +37,15 @@ def pooled_bounds(predictions: Iterable[tuple[Corpus, pl.LazyFrame]]) -> Bounds:
                 if rows.height:
                     unit = Level.WORD if level is Level.WORD else Level.SENTENCE
                     errors.setdefault((unit, measure), []).append(rows.with_columns(weight=1 / rows.height))
-    return _margins(errors)
+    return {
+        bounds_key(level, measure): _margins(parts, level, measure, for_new_corpora)
+        for (level, measure), parts in errors.items()
+    }
 
 
-def _margins(errors: Mapping[tuple[Level, Measure], list[pl.DataFrame]]) -> Bounds:
-    bounds = {}
-    for (level, measure), parts in errors.items():
-        truth, predicted, weights = np.asarray(pl.concat(parts)).T
-        bounds[bounds_key(level, measure)] = fit_margins(
-            truth, predicted, level, measure, weights if len(parts) > 1 else None
-        )
-    return bounds
+def _margins(corpora: list[pl.DataFrame], level: Level, measure: Measure, for_new_corpora: bool) -> Margins:
+    truth, predicted, weights = np.asarray(pl.concat(corpora)).T
+    margins = fit_margins(truth, predicted, level, measure, weights if len(corpora) > 1 else None)
+    # As in any prediction interval: a few corpora understate how far the next one may lie from them.
+    widening = math.sqrt(1 + 1 / len(corpora)) if for_new_corpora else 1
+    return Margins(*(round(margin * widening, 6) for margin in margins))
