@@ -20,12 +20,14 @@ from word_runs import train_words, with_every_measure
 FREQUENCY = Path(__file__).parents[1] / "benchmarks/items/frequency.csv"
 FIRST_PASS = ["first_fixation_duration", "first_pass_duration", "go_past_duration", "regression_duration"]
 FIRST_PASS += ["skip_rate", "regression_rate"]
-WORDS = "the a old cook farmer teacher sold found bought small red book letter yesterday quietly".split()
+WORDS = ["the", "a", "old", "cook", "farmer", "teacher", "sold", "found", "bought", "small", "red", "book", "letter", "yesterday", "quietly"]
 
 
 @pytest.fixture(scope="module")
 def word_run(tmp_path_factory, tiny, english):
-    return train_words(tmp_path_factory.mktemp("words"), with_every_measure(english), tiny)
+    return train_words(
+        tmp_path_factory.mktemp("words"), with_every_measure(english), model=tiny, ridge_penalty=10
+    )
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,9 @@ def report(run):
 @pytest.fixture(scope="module")
 def mine(tmp_path_factory, tiny, english, translations):
     """A run that was then scored on readers of whom one is slow, and who all stumble over one word."""
-    run = train_words(tmp_path_factory.mktemp("mine"), with_every_measure(english), tiny)
+    run = train_words(
+        tmp_path_factory.mktemp("mine"), with_every_measure(english), model=tiny, ridge_penalty=10
+    )
     stumbles = (pl.col("language") == "es") & (pl.col("text_id") == "1") & (pl.col("sentence_id") == 1)
     stumbles &= pl.col("word_id") == 2
     words = translations.words.with_columns(
@@ -71,7 +73,7 @@ def test_a_run_that_is_not_comparable_shows_nothing_of_the_paper(mine):
 
 
 def test_a_model_of_several_corpora_has_no_paper_scaling(tmp_path, tiny, english, translations):
-    run = train_words(tmp_path, [english, translations], tiny)
+    run = train_words(tmp_path, [english, translations], model=tiny, ridge_penalty=10)
     cogjax.scramble(run, 1)
     page = report(run)
     assert "word_order" in figures(run) and "under native scaling" in page
@@ -85,7 +87,7 @@ def test_a_corpus_with_only_a_word_measure_is_reported(tmp_path, tiny, english):
     corpus = dataclasses.replace(
         full, sentences=full.sentences.select(*keys, "text"), readings=None, words=words, word_readings=None
     )
-    assert "a word&#39;s skip rate" in report(train_words(tmp_path, corpus, tiny))
+    assert "a word&#39;s skip rate" in report(train_words(tmp_path, corpus, model=tiny, ridge_penalty=10))
     assert figures(tmp_path) == {"simulated_english_predicted", "simulated_english_gains"}
 
 

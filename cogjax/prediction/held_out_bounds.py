@@ -22,7 +22,9 @@ def run_bounds(run: Run) -> Bounds:
     return pooled_bounds((corpus, tables.stored_predictions(run, corpus, "transfer-*")) for corpus in corpora)
 
 
-def pooled_bounds(predictions: Iterable[tuple[Corpus, pl.LazyFrame]], *, for_new_corpora: bool = False) -> Bounds:
+def pooled_bounds(
+    predictions: Iterable[tuple[Corpus, pl.LazyFrame]], *, for_new_corpora: bool = False
+) -> Bounds:
     """Each corpus counts the same, however large it is."""
     errors: dict[tuple[Level, Measure], list[pl.DataFrame]] = {}
     for corpus, table in predictions:
