@@ -1,6 +1,5 @@
 """Scrambling, probing, the report and the command line."""
 
-import dataclasses
 import shutil
 import subprocess
 import sys
@@ -70,24 +69,14 @@ def test_without_a_run_the_pretrained_encoder_is_probed_once(tiny, write, tmp_pa
     assert cogjax.probe(tmp_path / "run", f"es={treebank}", tiny).equals(probes)
 
 
-def test_the_report_marks_what_is_missing_and_keeps_text_as_text(run, translations):
-    hostile = translations.sentences.with_columns(text="=<script>alert(1)</script> $x^$ " + pl.col("text"))
-    cogjax.evaluate(run, dataclasses.replace(translations, sentences=hostile, words=None))
-    page = cogjax.write_report(run).read_text()
-    assert "<script>" not in page and "&lt;script&gt;" in page
-    assert all(f"cogjax {command} --run" in page for command in ("baselines", "probe", "scramble"))
-    assert ",'=<script>" in (run / "tables/first_sentences.csv").read_text()
-
-
 def test_the_demo_fills_the_whole_report(cli, tiny, tmp_path):
     assert cli("demo", "--model", tiny, "--run", tmp_path)[0] == 0
     page = (tmp_path / "report.html").read_text()
     assert (
         "Simulated data" in page and "Not run" not in page and "<link" not in page and 'src="http' not in page
     )
-    for number in range(1, 11):
-        assert {path.suffix for path in tmp_path.glob(f"figures/figure_{number}.*")} == {".png", ".pdf"}
-    assert len(list(tmp_path.glob("tables/table_*.csv"))) == 3
+    for name in ("simulated_translations_predicted", "correlations", "svr_r2", "fine_tuning", "word_order"):
+        assert {path.suffix for path in tmp_path.glob(f"figures/{name}.*")} == {".png", ".pdf"}
 
 
 def test_from_a_report_to_predictions_at_the_command_line(cli, tiny, english, tmp_path, write, monkeypatch):

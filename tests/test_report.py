@@ -22,7 +22,8 @@ def figures(run):
 
 
 def report(run):
-    return cogjax.write_report(run).read_text(encoding="utf-8")
+    """Without its images, whose code may spell any word."""
+    return re.sub(r"base64,[^\"]+", "", cogjax.write_report(run).read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
