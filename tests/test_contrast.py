@@ -20,23 +20,8 @@ from word_runs import train_words, with_every_measure
 FREQUENCY = Path(__file__).parents[1] / "benchmarks/items/frequency.csv"
 FIRST_PASS = ["first_fixation_duration", "first_pass_duration", "go_past_duration", "regression_duration"]
 FIRST_PASS += ["skip_rate", "regression_rate"]
-WORDS = [
-    "the",
-    "a",
-    "old",
-    "cook",
-    "farmer",
-    "teacher",
-    "sold",
-    "found",
-    "bought",
-    "small",
-    "red",
-    "book",
-    "letter",
-    "yesterday",
-    "quietly",
-]
+WORDS = ["the", "a", "old", "cook", "farmer", "teacher", "sold", "found", "bought", "small", "red", "book"]
+WORDS += ["letter", "yesterday", "quietly"]
 
 
 @pytest.fixture(scope="module")
