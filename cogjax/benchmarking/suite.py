@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -92,7 +92,7 @@ class Suite:
 
     def _by_language_and_text(
         self, corpus: Corpus, penalties: Mapping[str, float]
-    ) -> Iterator[tuple[WordModel, np.ndarray]]:
+    ) -> Iterable[tuple[WordModel, np.ndarray]]:
         """Other corpora in that language are left out too."""
         codes = corpus.sentences["language"].unique(maintain_order=True).to_list()
         language = np.array([codes.index(code) for code in corpus.sentences["language"]])
@@ -101,15 +101,18 @@ class Suite:
         keys, own = language * _TEXT_GROUPS + text_group, Evidence(self._reader.inputs)
         self._add(own, corpus, keys.tolist())
         cells = list(itertools.product(range(len(codes)), range(_TEXT_GROUPS)))
-        for held_language, held_texts in progress_bar(f"Holding out {corpus.name}", iterable=cells, delay=2):
+
+        def without(cell: tuple[int, int]) -> tuple[WordModel, np.ndarray]:
+            held_language, held_texts = cell
             kept = np.unique(keys[(language != held_language) & (text_group != held_texts)])
             others = [o.name for o in self.training if codes[held_language] not in o.sentences["language"]]
             evidence = self._evidence.only(Group(name, 0) for name in others)
             evidence = evidence.joined(own.only(Group(corpus.name, key) for key in kept.tolist()))
-            yield (
-                ridge.fit(evidence, self.designs, penalties),
-                (language == held_language) & (text_group == held_texts),
-            )
+            sentences = (language == held_language) & (text_group == held_texts)
+            return ridge.fit(evidence, self.designs, penalties), sentences
+
+        models = ridge.in_parallel(without, cells)
+        return progress_bar(f"Holding out {corpus.name}", iterable=models, total=len(cells), delay=2)
 
     def _read(self, corpus: Corpus) -> list[Part]:
         reader = self._reader

@@ -18,6 +18,7 @@ from cogjax.training.folds import TEST
 from cogjax.training.recipes import WordRecipe
 from cogjax.word_costs import ridge
 from cogjax.word_costs.evidence import Evidence, Group
+from cogjax.word_costs.model import WordModel
 from cogjax.word_costs.networks import EncoderStates
 from cogjax.word_costs.reading import Part, Reader
 
@@ -51,15 +52,22 @@ def fit_word_costs(
     evidence = Evidence(reader.inputs)
     for corpus, shares in zip(corpora, _shares(roles, groups), strict=True):
         evidence.add(corpus, read_with_progress(reader, corpus), shares, recipe)
-    for fold, folder, record in progress_bar("Fitting", iterable=models, unit="model", delay=2):
+
+    def fit(fold: int | None) -> WordModel:
         own = evidence.only(group for group in evidence.groups() if group.key % settings.folds != fold)
         check_measures(evidence.measures(), own.measures(), fold)
         if recipe.ridge_penalty:
             penalties = {measure.key: recipe.ridge_penalty for measure in own.measures()}
         else:
             penalties = ridge.choose_penalties(own, designs, _inner_parts(own))
-        ridge.fit(own, designs, penalties).save(folder)
-        record.save(folder)
+        return ridge.fit(own, designs, penalties)
+
+    fitted = ridge.in_parallel(fit, [wanted.held_out_fold for wanted in models])
+    for wanted, model in zip(
+        progress_bar("Fitting", iterable=models, unit="model", delay=2), fitted, strict=True
+    ):
+        model.save(wanted.folder)
+        wanted.record.save(wanted.folder)
 
 
 def read_with_progress(reader: Reader, corpus: Corpus) -> Iterator[Part]:

@@ -2,7 +2,10 @@
 
 import dataclasses
 import functools
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import threadpoolctl
@@ -26,9 +29,12 @@ from cogjax.word_costs.model import (
 from cogjax_schemas.measures import Level, Measure
 
 Designs = dict[str, tuple[str, ...]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 # The states are one vector, and share one scale. These are multiples of its median variance.
-_PENALTIES = 10 ** np.arange(3, 7.1, 0.5)
+_PENALTIES = 10.0 ** np.arange(3, 8)
 _SPEED_ROUNDS = 3
+_MOST_FITS_AT_ONCE = min(4, os.cpu_count() or 1)  # each holds its own equations in memory
 # NumPy and SciPy each bring a pool of threads, which block each other when they take turns on small matrices.
 _on_one_thread = threadpoolctl.threadpool_limits.wrap(limits=1, user_api="blas")
 
@@ -109,6 +115,22 @@ def _penalty_choices(evidence: Evidence) -> np.ndarray:
     return _PENALTIES * np.median(evidence.means_and_variances()[1][len(evidence.inputs) :])
 
 
+def _lowest_point(choices: np.ndarray, errors: np.ndarray) -> float:
+    """Of a parabola through the best choice and its neighbours, on a logarithmic scale."""
+    best = errors.argmin()
+    if best in (0, len(choices) - 1):
+        return choices[best]
+    below, above = errors[best - 1] - errors[best], errors[best + 1] - errors[best]
+    step = choices[best + 1] / choices[best]
+    return choices[best] * step ** ((below - above) / (2 * (below + above)))
+
+
+def in_parallel(fit_one: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Each fit takes one thread, so several can run side by side."""
+    with threadpoolctl.threadpool_limits(1, "blas"), ThreadPoolExecutor(_MOST_FITS_AT_ONCE) as pool:
+        yield from pool.map(fit_one, items)
+
+
 def _fitters(evidence: Evidence) -> Iterator["_Fitter"]:
     means, variances = (moment[: len(evidence.inputs)] for moment in evidence.means_and_variances())
     for cells, measures in _alike(list(evidence.cells.values()), evidence.measures()).items():
@@ -183,7 +205,7 @@ class _Fitter:
             training = Equations(self.problem, [cell for cell in cells if part_of[cell.group] != part])
             held_out = Equations(self.problem, [cell for cell in cells if part_of[cell.group] == part])
             errors += [held_out.error(training.solve(used, choice)) for choice in choices]
-        return choices[errors.argmin(0)]
+        return np.array([_lowest_point(choices, own) for own in errors.T])
 
     def _solve(self, design: tuple[str, ...], facts: frozenset[Fact], penalty: float | None) -> Solution:
         """A fact that only some rows have moves the slopes as far as it moves those of these rows alone.
