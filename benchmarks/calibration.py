@@ -1,4 +1,4 @@
-"""What 300 recorded words buy: each independent corpus, with a model that never saw it, on its other words."""
+"""What 300 recorded words buy: each corpus on its other words, by a model that never saw it."""
 
 import argparse
 from collections.abc import Iterator
