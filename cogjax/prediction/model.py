@@ -18,6 +18,7 @@ from cogjax.prediction.english import check_english
 from cogjax.prediction.options import Options
 from cogjax.prediction.output import Layout
 from cogjax.prediction.predictors import Estimates, Way, open_predictor
+from cogjax.prediction.repeats import once_each
 from cogjax.progress import progress_bar, say
 from cogjax.runs.folder import SHIPPED, Run
 from cogjax.word_costs.networks import Surprisal
@@ -170,11 +171,12 @@ class Model:
         if way.language_model and way.language_model.model.is_english_only:
             sentences = sentences.with_columns(pl.col("language").fill_null("en"))  # it has been checked
         fits = {code: population.fit_for(way.variant) for code, population in layout.populations.items()}
+        predict = functools.partial(self.predictor.predict, way=way, fits=fits)
         try:
             if sentences.is_empty():
                 estimates = Estimates.empty(len(self.predictor.measures))
             else:
-                estimates = self.predictor.predict(sentences, way, fits)
+                estimates = predict(sentences) if way.in_context else once_each(predict, sentences)
         except TooLongError as error:
             raise _at_its_row(error, sentences, source) from None
         return layout.table(chunk, sentences, estimates)
