@@ -15,7 +15,7 @@ from cogjax.word_costs.consistency import consistent
 from cogjax.word_costs.evidence import Evidence
 from cogjax.word_costs.facts import Fact
 from cogjax.word_costs.inputs import INPUTS, LENGTH
-from cogjax.word_costs.model import ENCODER, Sample, WordModel
+from cogjax.word_costs.model import ENCODER, WordModel
 from cogjax.word_costs.reading import Reader
 from cogjax_schemas.measures import MEASURES, Level
 
@@ -70,7 +70,7 @@ def test_the_streamed_sums_give_scikit_learns_ridge(english, monkeypatch):
     [part] = Reader(LENGTH, made_up_states).read(english.texts, in_context=False)
     monkeypatch.setattr(reading, "_WORDS_AT_ONCE", 100)
     monkeypatch.setattr(equations, "_SHARED_PENALTY", 1e-6)
-    model = fitted([english], penalty=50.0).for_readers(Sample(english.name, "en", Level.SENTENCE))
+    model = fitted([english], penalty=50.0).for_readers(english.name, Level.SENTENCE)
     # Inputs this large are as good as unpenalized.
     design = part.sums(np.hstack([part.inputs * 1e4, part.states]))
     theirs = linear_model.Ridge(50.0, fit_intercept=False).fit(design, english.sentences["total_duration"])
@@ -88,7 +88,7 @@ def test_slower_readers_change_the_speed_and_not_the_slopes(english, tmp_path):
     column = model.measures.index(TOTAL)
     shared = model.predict(part).sentences[:, column]
     for corpus, speed in ((english, 0.5), (slow, 1.5)):
-        own = model.for_readers(Sample(corpus.name, "en", Level.SENTENCE))
+        own = model.for_readers(corpus.name, Level.SENTENCE)
         np.testing.assert_allclose(own.predict(part).sentences[:, column], speed * shared, rtol=0.02)
     assert shared.sum() == pytest.approx(2 * english.sentences[TOTAL.name].sum(), rel=0.01)
 

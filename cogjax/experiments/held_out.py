@@ -14,7 +14,7 @@ from cogjax.experiments.stage import Chosen, FoldTables, Stage
 from cogjax.prediction.predictors import FineTuned, Way, WordCosts
 from cogjax.progress import progress_bar, say
 from cogjax.runs import format_1
-from cogjax.word_costs.model import ENCODER, Sample, WordModel
+from cogjax.word_costs.model import ENCODER, WordModel
 from cogjax_schemas.measures import Level, Measure
 
 SHARED = "encoder_shared"  # as `predict` gives it: without context, and without these readers' own slopes
@@ -90,15 +90,12 @@ def _models(
     stage: Stage, fold: int, shared: WordModel, corpus: Corpus, level: Level
 ) -> Iterable[tuple[WordModel, np.ndarray]]:
     """Each model with the sentences that it is for. Training readers get their own speed and slopes."""
+    everything = np.ones(corpus.sentences.height, bool)
     if not stage.is_training(corpus):
-        return [(shared, np.ones(corpus.sentences.height, bool))]
+        return [(shared, everything)]
     if format_1.is_its_model(stage.folders[fold]):
         return format_1.held_out_models(stage.folders[fold], corpus)
-    languages = corpus.sentences["language"]
-    return [
-        (shared.for_readers(Sample(corpus.name, code, level)), (languages == code).to_numpy())
-        for code in languages.unique(maintain_order=True)
-    ]
+    return [(shared.for_readers(corpus.name, level), everything)]
 
 
 def _sentence_tables(

@@ -5,7 +5,6 @@ states x slopes. Departures are penalized, so the shared slopes keep what holds 
 """
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +20,7 @@ _DEPARTURE_PENALTY = 30 * WORD_WEIGHT
 _CONSTANT = 1e-6  # stands in for the variance of an input that has none
 
 Speeds = dict[Sample, np.ndarray]
+_Reduced = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,11 +71,13 @@ class Equations:
             self._rows[corpus] += cell.gram[:inputs]
             for sample in cell.samples:
                 self._products[corpus] += products(cell, sample, problem.measures, problem.speeds)
-        self._reduced = functools.cache(self._reduce)
+        self._reduced: dict[float | None, _Reduced] = {}
 
     def solve(self, used: np.ndarray, penalty: float | None) -> Solution:
         """With the inputs that `used` marks, and with the states unless their `penalty` is None."""
-        gram, target, to_states, states_alone = self._reduced(penalty)
+        if penalty not in self._reduced:
+            self._reduced[penalty] = self._reduce(penalty)
+        gram, target, to_states, states_alone = self._reduced[penalty]
         corpora = len(self._problem.corpora)
         # One corpus has nothing to depart from.
         chosen = np.concatenate([used, np.tile(used & (corpora > 1), corpora)])
@@ -96,7 +98,7 @@ class Equations:
             error -= 2 * np.sum(np.vstack([own, states]) * own_products, axis=0)
         return error
 
-    def _reduce(self, penalty: float | None) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def _reduce(self, penalty: float | None) -> _Reduced:
         """The equations for the shared slopes and the departures, once the states' slopes are substituted.
 
         That is the costly step, and it serves every choice of inputs.

@@ -96,15 +96,19 @@ class WordModel:
         words[:, learned] = consistent(costs[:, learned], self.word_measures)
         return Prediction(words, within_bounds(np.add.reduceat(words, starts), self.measures))
 
-    def for_readers(self, sample: Sample) -> "WordModel":
-        """The model of one training sample, with its own speed and slopes. Others get the shared ones."""
-        level = Level.SENTENCE if sample.level is Level.SENTENCE else Level.WORD
-        other = Level.WORD if level is Level.SENTENCE else Level.SENTENCE
+    def for_readers(self, corpus: str, level: Level) -> "WordModel":
+        """The model of one training corpus, with its own slopes, and its mean speed over languages."""
+        own = Level.SENTENCE if level is Level.SENTENCE else Level.WORD
+        other = Level.WORD if own is Level.SENTENCE else Level.SENTENCE
         speeds = np.ones(len(self.measures))
-        for found in (self.speeds.get(sample._replace(level=choice)) for choice in (other, level)):
-            if found is not None:
-                speeds = np.where(np.isnan(found), speeds, found)
-        departures, scale = self.departures.get(sample.corpus, {}), speeds[None].astype(np.float32)
+        for choice in (other, own):
+            found = [
+                v for sample, v in self.speeds.items() if (sample.corpus, sample.level) == (corpus, choice)
+            ]
+            if found:
+                means = np.ma.masked_invalid(found).mean(0)
+                speeds = np.where(np.ma.getmaskarray(means), speeds, means)
+        departures, scale = self.departures.get(corpus, {}), speeds[None].astype(np.float32)
         slopes = {
             name: Slopes((shared.inputs + departures.get(name, 0)) * scale, shared.states * scale)
             for name, shared in self.slopes.items()

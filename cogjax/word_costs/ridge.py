@@ -188,7 +188,7 @@ class _Fitter:
 
     def __post_init__(self) -> None:
         self._equations = functools.cache(functools.partial(Equations, self.problem))
-        self.solve = functools.cache(self._solve)
+        self._solutions: dict[tuple, Solution] = {}
 
     def best_penalties(
         self, design: Sequence[str], choices: np.ndarray, part_of: Mapping[Group, Hashable]
@@ -206,6 +206,11 @@ class _Fitter:
             held_out = Equations(self.problem, [cell for cell in cells if part_of[cell.group] == part])
             errors += [held_out.error(training.solve(used, choice)) for choice in choices]
         return np.array([_lowest_point(choices, own) for own in errors.T])
+
+    def solve(self, design: tuple[str, ...], facts: frozenset[Fact], penalty: float | None) -> Solution:
+        if (key := (design, facts, penalty)) not in self._solutions:
+            self._solutions[key] = self._solve(*key)
+        return self._solutions[key]
 
     def _solve(self, design: tuple[str, ...], facts: frozenset[Fact], penalty: float | None) -> Solution:
         """A fact that only some rows have moves the slopes as far as it moves those of these rows alone.
