@@ -12,7 +12,7 @@ from jaxtyping import Array
 from cogjax.model import runtime
 from cogjax.model.packing import BLOCK, Packed, Tokens, fill_batches
 
-_CPU_TOKENS, _ACCELERATOR_TOKENS = 1024, 16384  # in one device's share of a batch
+_CPU_TOKENS, _ACCELERATOR_TOKENS = 512, 16384  # in one device's share of a batch
 # For sentences too long to share a block. Older kernels round such rows differently from whole blocks.
 _NARROW = 48 if jax.__version_info__ >= (0, 12) else BLOCK
 

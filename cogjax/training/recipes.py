@@ -95,7 +95,7 @@ RECIPES: dict[str, AnyRecipe] = {
     ),
 }
 SHIPPED = WordRecipe(
-    "shipped", ("letters", *_PER_WORD), depth=1 / 3, learns_words=True, most_words=4000, sentence_weight=0.3
+    "shipped", ("letters", *_PER_WORD), depth=1 / 4, learns_words=True, most_words=4000, sentence_weight=0.3
 )
 
 
