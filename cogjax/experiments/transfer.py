@@ -31,7 +31,11 @@ def evaluate(
     encoder, if that has moved.
     """
     folder = Run(run, model)
-    if corpus is not None and not folder.exists() and not folder.is_occupied():
+    if not folder.exists() and not folder.is_occupied():
+        if corpus is None:
+            raise CogjaxError(
+                f"There is no run in {run}. Train one, or pass --corpus to score the shipped model into it."
+            )
         loaded, shipped = load_corpus(corpus), Run(SHIPPED, model)
         _check(Stage(shipped), loaded)
         shipped.copy_to(folder.path)

@@ -153,6 +153,8 @@ class Run:
         finished = self.scored_models()
         if fold is None:
             return [self.final_folder] if is_finished(self.final_folder) else list(finished.values())
+        if fold not in finished and not self.settings().folds:
+            raise CogjaxError("This model is a single one, and has no folds. Drop --fold.")
         if fold not in finished:
             raise CogjaxError(
                 f"{self.path} has no trained fold {fold}. It has: {', '.join(map(str, finished))}."
