@@ -8,11 +8,11 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.corpora import sample
-from cogjax.features.published import PROFILING_UD_NAMES, corpus_features
+from cogjax.features.published import corpus_features
 from cogjax.features.structure import structural_features
 from cogjax.features.trees import read_trees
 from cogjax.report import paper
-from cogjax_schemas.names import FEATURES, STRUCTURAL_FEATURES
+from cogjax_schemas.names import FEATURES, PROFILING_UD_NAMES, STRUCTURAL_FEATURES
 
 
 def conllu(*words):
