@@ -12,11 +12,13 @@ import word_runs
 from cogjax.corpora import sample
 from cogjax.corpora.sources import data_folder
 from cogjax.model.pretrained import Pretrained
+from cogjax.model.process import tune_process
 from cogjax.word_costs import networks
 from cogjax_cli.main import main
 from cogjax_schemas.names import DEFAULT_MODEL
 from tiny import QUICK, write_tiny_model
 
+tune_process()  # before JAX starts, so that training here rounds as it does in a new process
 jax.config.update("jax_numpy_rank_promotion", "raise")
 hypothesis.settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("quick")
