@@ -122,8 +122,8 @@ def fill_batches(
 ) -> Iterator[tuple[list[int], Packed]]:
     """Batches for inference, where order is free. Yields each batch and which sentences it holds.
 
-    Rows are whole blocks wide, or `narrow` if that holds them. A device gets one row or a full share,
-    since compiling another shape takes far longer than computing the empty rows.
+    Rows are whole blocks wide, or `narrow` if that holds them. Their number is rounded up, so that few
+    shapes are compiled.
     """
     for width, rows in _rows_by_width(sentences, narrow).items():
         device_rows = max(device_tokens // width, 1)
@@ -131,7 +131,7 @@ def fill_batches(
             own, places = rows[first : first + devices * device_rows], itertools.count()
             chosen = [index for row in own for index in row]
             layout = [[next(places) for _ in row] for row in own]
-            height = devices * (1 if len(own) <= devices else device_rows)
+            height = devices * min(device_rows, _power_of_two(math.ceil(len(own) / devices)))
             layout += [[]] * (height - len(own))
             yield chosen, pack([sentences[index] for index in chosen], layout, width)
 
@@ -154,3 +154,7 @@ def places_of(packed: Packed) -> np.ndarray:
     """Where each of a batch's sentences starts, with the rows put end to end."""
     numbers, starts = np.unique(packed.sentences, return_index=True)
     return starts[numbers >= 0]
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()
