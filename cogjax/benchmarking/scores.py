@@ -13,7 +13,7 @@ from cogjax.evaluation.scoring import sums_per_text
 from cogjax.prediction.bounds import Bounds, bounds_key, interval
 from cogjax.runs.tables import with_truth
 from cogjax_schemas.measures import Level, Measure
-from cogjax_schemas.names import METRICS, WORD_KEY
+from cogjax_schemas.names import LETTER_OR_DIGIT, METRICS, WORD_KEY
 
 _SEED = 42
 _DEFAULT = "encoder_alone"  # what `predict` gives, and so what the intervals are for
@@ -23,7 +23,7 @@ def scored_words(corpus: Corpus) -> pl.Series:
     """For each word, whether it has a letter or digit and some reading time."""
     words = corpus.table(Level.WORD)
     read = words.get_column("total_duration", default=pl.Series([None] * words.height, dtype=pl.Float64)) > 0
-    return (words["word"].str.contains(r"[\p{L}\p{N}]") & read).fill_null(False)
+    return (words["word"].str.contains(LETTER_OR_DIGIT) & read).fill_null(False)
 
 
 def only_scored(predictions: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

@@ -34,8 +34,7 @@ def save_model(
     card = jinja2.Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8"), trim_blocks=True)
     with new_folder(folder) as partial:
         run = Run(partial)
-        checksums = {path: own for name in names for path, own in file_checksums(name).items()}
-        run.start(settings, {"source_checksums": checksums})
+        run.start(settings, {"source_checksums": file_checksums(names)})
         model.save(run.final_folder)
         seen = holdout.seen_marks(map(holdout.marks, suite.training))
         write_table(run.final_folder / SEEN, seen.to_frame())

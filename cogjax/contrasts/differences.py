@@ -6,8 +6,8 @@ import polars as pl
 from scipy.special import stdtrit
 
 from cogjax_schemas.measures import MEASURES, Measure
+from cogjax_schemas.names import COVARIATES
 
-COVARIATES = ("word_length", "word_frequency", "surprisal")
 # A region's go-past duration is the sum of its words', though a sentence has none.
 _SUMMED = {"word_length", "surprisal", "go_past_duration"}
 _DIGITS = 4

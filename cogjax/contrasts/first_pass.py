@@ -99,9 +99,6 @@ class StepwiseModel(Model):
             say(note)
         return self._joined(estimates.words, count, targets, sources).hstack(facts)
 
-    def _way(self, options: Options) -> Way:
-        return Way(lite=options.lite, language_model=self._language_model(options.lm) if options.lm else None)
-
     def _with_surprisal(self, sentences: pl.DataFrame, options: Options) -> pl.DataFrame:
         """It looks only backwards, so one pass over each text serves all its openings."""
         words = word_spans(sentences)

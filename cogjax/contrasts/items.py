@@ -8,7 +8,7 @@ from cogjax.corpora.importing.columns import tidied_cells
 from cogjax.corpora.stimuli import Stimuli, StimulusSource
 from cogjax.files.headers import find_column
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import ROW
+from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
 EXAMPLE = "The suspect showed the file [deserved] more time."
 _LABELS = {"item": ("item", "item_id", "item_number"), "condition": ("condition", "cond")}
@@ -85,7 +85,7 @@ def _check_balance(items: pl.DataFrame, source: str) -> None:
 
 def _with_regions(items: pl.DataFrame, source: str) -> pl.DataFrame:
     parts = items.with_columns(parts=pl.col("text").str.extract_groups(_PARTS)).unnest("parts")
-    has_region = pl.col("region").str.contains(r"[\p{L}\p{N}]").fill_null(False)
+    has_region = pl.col("region").str.contains(LETTER_OR_DIGIT).fill_null(False)
     if (faulty := parts.filter(~has_region)).height:
         row, text = faulty[ROW, "text"].row(0)
         others = f" Rows with such a fault: {listed(faulty[ROW].to_list())}." if faulty.height > 1 else ""

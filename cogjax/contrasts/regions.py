@@ -6,11 +6,11 @@ import regex
 from cogjax.corpora.segmenting import split_sentences
 from cogjax.corpora.words import UNSPACED_LETTER, with_words
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import ROW
+from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
 CRITICAL, SPILLOVER, SENTENCE = REGIONS = ("critical", "spillover", "sentence")
 SPILLOVER_WORDS = 2
-_READABLE = regex.compile(r"[\p{L}\p{N}]")
+_READABLE = regex.compile(LETTER_OR_DIGIT)
 
 
 def sentences_of(items: pl.DataFrame, source: str) -> pl.DataFrame:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cogjax.contrasts.differences import COVARIATES
 from cogjax.contrasts.regions import CRITICAL, REGIONS
+from cogjax_schemas.names import COVARIATES
 
 _WORST = 3
 _LONGEST_WORDS = 24  # characters

@@ -1,7 +1,7 @@
 """The public corpora. Adding one takes an entry here, its loader, and its files' rows in sources.tsv."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
 
@@ -118,6 +118,11 @@ def companions(names: Sequence[str]) -> list[str]:
     return [name for name in dict.fromkeys(listed) if name not in names]
 
 
-def file_checksums(name: str) -> dict[str, str]:
-    """A public corpus's files, which lie in the folder of its name."""
-    return {path: source.sha256 for path, source in sources().items() if path.startswith(f"{name}/")}
+def file_checksums(names: Iterable[str]) -> dict[str, str]:
+    """The files of those corpora that are public, which lie in the folders of their names."""
+    return {
+        path: source.sha256
+        for name in names
+        for path, source in sources().items()
+        if path.startswith(f"{name}/")
+    }

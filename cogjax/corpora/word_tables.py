@@ -12,7 +12,7 @@ from cogjax.corpora.importing.sentences import LACKS_WORDS
 from cogjax.corpora.importing.texts import Texts, texts_of_words
 from cogjax.corpora.importing.versions import with_showings
 from cogjax.files.numbers import parse_numbers
-from cogjax_schemas.names import ROW
+from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
 _NUMBERS = ("text_order", "surprisal")
 _SLOT = ["version", "sentence_id", "word_id"]
@@ -60,7 +60,7 @@ def sentences_and_links(
             f"Rows of sentences in which the word numbers skip a word get no predictions: {lost:,}."
         )
     # A word's values stand in its own row, and not again in that of its punctuation.
-    has_letters = pl.col("label").str.contains(r"[\p{L}\p{N}]")
+    has_letters = pl.col("label").str.contains(LETTER_OR_DIGIT)
     shown = links.filter(has_letters | ~has_letters.any().over("sentence", "word"))
     place = ["origin", "sentence", "word"]
     return _with_values(ours, links), shown.select(place).sort(place)

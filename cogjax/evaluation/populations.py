@@ -67,13 +67,12 @@ def from_words(
 def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
     """For a corpus of one language. The table has the errors of the default way of predicting."""
     levels = _levels(predictor, corpus)
+    everything = np.ones(corpus.sentences.height, bool)
     fits, errors = {}, []
     for way in predictor.ways():
         model = _uncalibrated(predictor, corpus.texts.drop("surprisal", strict=False), way)
-        fit = fit_readers(model, corpus, levels, np.ones(corpus.sentences.height, bool))
-        fits[way.variant], own_errors = with_intervals(
-            fit, model, corpus, levels, np.ones(corpus.sentences.height, bool)
-        )
+        fit = fit_readers(model, corpus, levels, everything)
+        fits[way.variant], own_errors = with_intervals(fit, model, corpus, levels, everything)
         errors.append(own_errors)
     return Population([measure.key for measure in levels], fits), errors[0]
 

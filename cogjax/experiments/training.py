@@ -109,9 +109,7 @@ def _train(
         say(advice)
     with run.writing() if hosts.is_writer() else contextlib.nullcontext():
         if hosts.is_writer():
-            checksums = {
-                path: own for c in (*corpora, *others) for path, own in file_checksums(c.name).items()
-            }
+            checksums = file_checksums(corpus.name for corpus in (*corpora, *others))
             facts = {"device": runtime.describe_devices(), "product_precision": precision}
             _start(run, settings, corpora, roles, facts | {"source_checksums": checksums})
         missing = {fold: record for fold, record in records.items() if not is_finished(run.fold_folder(fold))}

@@ -89,7 +89,7 @@ class Model:
 
     def stream(self, stimuli: Stimuli, options: Options) -> Iterator[pl.DataFrame]:
         """`predict`, a part at a time. The whole input is checked before the first part is computed."""
-        way = Way(options.in_context, options.lite, self._language_model(options.lm) if options.lm else None)
+        way = self._way(options)
         self.predictor.check(way)
         layout = self._layout(options, way, by_word=stimuli.is_word_table)
         chunks = _held_if_needed(stimuli, options.in_context)
@@ -109,6 +109,10 @@ class Model:
             say("No language was given, so word frequencies were not used. --lang adds them.")
         for note in self._notes():
             say(note)
+
+    def _way(self, options: Options) -> Way:
+        language_model = self._language_model(options.lm) if options.lm else None
+        return Way(options.in_context, options.lite, language_model)
 
     def _layout(self, options: Options, way: Way, *, by_word: bool) -> Layout:
         predictor, level = self.predictor, options.level_for(by_word=by_word)

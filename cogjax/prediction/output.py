@@ -11,8 +11,8 @@ from cogjax.prediction.bounds import Bounds, Margins, bounds_key, interval
 from cogjax.prediction.calibration import Population
 from cogjax.prediction.predictors import Estimates
 from cogjax_schemas.measures import Level, Measure
+from cogjax_schemas.names import COVARIATES
 
-_COVARIATES = ("word_length", "word_frequency", "surprisal")
 _NO_MARGINS = Margins(np.nan, np.nan)
 
 
@@ -45,7 +45,7 @@ class Layout:
                 rows = self._areas(rows, chunk.links)
         added = self._columns(rows)
         # A table of words may well bring such covariates, and then keeps its own.
-        added = added.rename({name: f"cogjax_{name}" for name in _COVARIATES if name in theirs}, strict=False)
+        added = added.rename({name: f"cogjax_{name}" for name in COVARIATES if name in theirs}, strict=False)
         refuse_clashes(theirs, added.drop("origin").columns)
         every_row = pl.select(origin=pl.int_range(theirs.height).cast(added["origin"].dtype))
         added = every_row.join(added, "origin", "left", maintain_order="left_right")

@@ -3,12 +3,14 @@
 import numpy as np
 import polars as pl
 
+from cogjax_schemas.names import LETTER_OR_DIGIT
+
 _LISTED_WORDS, _LISTED_SENTENCES = 15, 8
 _WORDS_FOR_A_CURVE = 50  # with fewer, a curve would bend to fit the very words that stand out
 _SHORTEST_SENTENCE = 5  # words; a heading of one hard word is not a hard sentence
 _LEAST_WORD_EXCESS, _LEAST_SENTENCE_EXCESS = 20.0, 0.02  # in ms, and as a share
 _bare = pl.col("word").str.replace_all(r"^\p{P}+|\p{P}+$", "")
-_readable = pl.col("word").str.contains(r"[\p{L}\p{N}]")
+_readable = pl.col("word").str.contains(LETTER_OR_DIGIT)
 
 
 def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:

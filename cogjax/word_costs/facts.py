@@ -6,6 +6,7 @@ from typing import Protocol
 import polars as pl
 
 from cogjax.features import lexical
+from cogjax_schemas.names import LETTER_OR_DIGIT
 
 
 class Fact(enum.StrEnum):
@@ -38,7 +39,7 @@ def counts(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         capitals=_word.str.count_matches(r"\p{Lu}"),
         capitalized=_word.str.contains(r"^\W*\p{Lu}"),
         hyphenated=_word.str.contains("-", literal=True),
-        readable=_word.str.contains(r"[\p{L}\p{N}]"),
+        readable=_word.str.contains(LETTER_OR_DIGIT),
     )
     facts = words.select("sentence", "word").join(spellings, "word", "left", maintain_order="left")
     lengths = sentences["words"].list.len().cast(pl.Int64)

@@ -23,6 +23,8 @@ PROFILING_UD_NAMES = {
 SENTENCE_KEY = ("language", "text_id", "sentence_id")
 WORD_KEY = (*SENTENCE_KEY, "word_id")
 WORD_PATTERN = r"\S+"
+LETTER_OR_DIGIT = r"[\p{L}\p{N}]"  # a word without one is only punctuation
+COVARIATES = ("word_length", "word_frequency", "surprisal")
 ROW = "_row_in_file"  # where a row stood in the user's file, for messages
 
 CONDITIONS = ("normal", "scrambled", "scrambled_inner", "permuted")
