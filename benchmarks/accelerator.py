@@ -16,16 +16,16 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # leave the pee
 
 import jax
 
+from cogjax.estimators.recipes import Recipe
+from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.rounds import AllAtOnce
+from cogjax.fine_tuning.step import Step
 from cogjax.model import runtime
 from cogjax.model.encoder import EncoderConfig
 from cogjax.model.layers import shapes
 from cogjax.model.packing import padded_mean
 from cogjax.model.process import tune_process
 from cogjax.model.regressor import Regressor, RegressorConfig
-from cogjax.training.batches import Batches, Examples
-from cogjax.training.recipes import Recipe
-from cogjax.training.rounds import AllAtOnce
-from cogjax.training.step import Step
 
 GECO_SUBWORDS, GECO_TRAINING_SENTENCES = 4817, 2910
 PEERS = ("eager", "compiled")

@@ -8,15 +8,15 @@ import polars as pl
 
 from cogjax.benchmarking.scores import scored_words
 from cogjax.benchmarking.suite import Suite, public_corpora
+from cogjax.calibration.bounds import bounds_key, interval
+from cogjax.calibration.fitting import Uncalibrated, fit_readers, from_words, with_intervals
+from cogjax.calibration.stored import Fit
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC
-from cogjax.evaluation.populations import Uncalibrated, fit_readers, from_words, with_intervals
+from cogjax.estimators.recipes import SHIPPED
+from cogjax.estimators.ridge.model import ENCODER
+from cogjax.inputs.facts import Fact
 from cogjax.model.pretrained import Pretrained
-from cogjax.prediction.bounds import bounds_key, interval
-from cogjax.prediction.calibration import Fit
-from cogjax.training.recipes import SHIPPED
-from cogjax.word_costs.facts import Fact
-from cogjax.word_costs.model import ENCODER
 from cogjax_schemas.measures import MEASURES, Level
 from cogjax_schemas.names import DEFAULT_MODEL
 

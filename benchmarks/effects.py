@@ -14,10 +14,10 @@ import polars as pl
 import rdata
 
 import cogjax
-from cogjax.contrasts.command import compare
-from cogjax.contrasts.differences import mean_differences
-from cogjax.contrasts.items import read_items
 from cogjax.corpora.sources import fetch
+from cogjax.experiments.command import compare
+from cogjax.experiments.differences import mean_differences
+from cogjax.experiments.items import read_items
 from cogjax.files.reading import from_pandas
 from cogjax.prediction.options import Options
 from cogjax_schemas.measures import Level

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.sources import fetch
-from cogjax.corpora.words import with_words
+from cogjax.text.words import with_words
 
 LANGUAGES = ("en", "fi", "tr", "ko", "zh")
 

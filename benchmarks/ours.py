@@ -8,15 +8,15 @@ import numpy as np
 from workers import Contestant, serve
 
 import cogjax
+from cogjax.estimators.recipes import Recipe
+from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.step import Step
 from cogjax.model import runtime
 from cogjax.model.layers import einsum
 from cogjax.model.packing import padded_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
 from cogjax.model.regressor import RegressorConfig, initial_weights
-from cogjax.training.batches import Batches, Examples
-from cogjax.training.recipes import Recipe
-from cogjax.training.step import Step
 from cogjax_schemas.names import DEFAULT_MODEL
 
 

@@ -14,8 +14,8 @@ from collections.abc import Callable
 import polars as pl
 
 import cogjax
-from cogjax.corpora.segmenting import STOP, split_sentences
 from cogjax.corpora.sources import data_folder
+from cogjax.text.segmenting import STOP, split_sentences
 
 Splitter = Callable[[str], list[str]]
 Paragraphs = list[list[str]]

@@ -11,50 +11,50 @@ from cogjax_schemas.errors import CogjaxError as CogjaxError
 if TYPE_CHECKING:
     from cogjax.benchmarking.command import benchmark as benchmark
     from cogjax.benchmarking.outside import export_benchmark_words as export_benchmark_words
-    from cogjax.contrasts.command import contrast as contrast
-    from cogjax.corpora.loading import export_corpus as export_corpus
-    from cogjax.corpora.loading import load_corpus as load_corpus
+    from cogjax.calibration.command import calibrate as calibrate
     from cogjax.corpora.sources import fetch_all as fetch_all
-    from cogjax.corpora.storage import import_corpus as import_corpus
     from cogjax.diagnosis import doctor as doctor
-    from cogjax.experiments.calibrating import calibrate as calibrate
-    from cogjax.experiments.feature_baselines import baselines as baselines
-    from cogjax.experiments.probing import probe as probe
-    from cogjax.experiments.scrambling import scramble as scramble
-    from cogjax.experiments.training import train as train
-    from cogjax.experiments.transfer import evaluate as evaluate
+    from cogjax.evaluation.command import evaluate as evaluate
+    from cogjax.experiments.command import contrast as contrast
     from cogjax.export.hugging_face import export_model as export_model
-    from cogjax.features.extraction import extract_features as extract_features
+    from cogjax.importing.loading import export_corpus as export_corpus
+    from cogjax.importing.loading import load_corpus as load_corpus
+    from cogjax.importing.storage import import_corpus as import_corpus
+    from cogjax.paper.features.extraction import extract_features as extract_features
+    from cogjax.paper.probing import probe as probe
+    from cogjax.paper.scrambling import scramble as scramble
+    from cogjax.paper.svr import baselines as baselines
+    from cogjax.paper.workflows import demo as demo
+    from cogjax.paper.workflows import reproduce as reproduce
+    from cogjax.paper.workflows import write_sample as write_sample
     from cogjax.prediction.model import load as load
     from cogjax.report.page import write_report as write_report
     from cogjax.report.text_page import write_page as write_page
-    from cogjax.workflows import demo as demo
-    from cogjax.workflows import reproduce as reproduce
-    from cogjax.workflows import write_sample as write_sample
+    from cogjax.training.command import train as train
 
 _HOMES = {
-    "baselines": "experiments.feature_baselines",
+    "baselines": "paper.svr",
     "benchmark": "benchmarking.command",
-    "calibrate": "experiments.calibrating",
-    "contrast": "contrasts.command",
-    "demo": "workflows",
+    "calibrate": "calibration.command",
+    "contrast": "experiments.command",
+    "demo": "paper.workflows",
     "doctor": "diagnosis",
-    "evaluate": "experiments.transfer",
+    "evaluate": "evaluation.command",
     "export_benchmark_words": "benchmarking.outside",
-    "export_corpus": "corpora.loading",
+    "export_corpus": "importing.loading",
     "export_model": "export.hugging_face",
-    "extract_features": "features.extraction",
+    "extract_features": "paper.features.extraction",
     "fetch_all": "corpora.sources",
-    "import_corpus": "corpora.storage",
+    "import_corpus": "importing.storage",
     "load": "prediction.model",
-    "load_corpus": "corpora.loading",
-    "probe": "experiments.probing",
-    "reproduce": "workflows",
-    "scramble": "experiments.scrambling",
-    "train": "experiments.training",
+    "load_corpus": "importing.loading",
+    "probe": "paper.probing",
+    "reproduce": "paper.workflows",
+    "scramble": "paper.scrambling",
+    "train": "training.command",
     "write_page": "report.text_page",
     "write_report": "report.page",
-    "write_sample": "workflows",
+    "write_sample": "paper.workflows",
 }
 
 

@@ -11,9 +11,9 @@ import cogjax
 import word_runs
 from cogjax.corpora import sample
 from cogjax.corpora.sources import data_folder
+from cogjax.inputs import cache
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
-from cogjax.word_costs import networks
 from cogjax_cli.main import main
 from cogjax_schemas.names import DEFAULT_MODEL
 from tiny import QUICK, write_tiny_model
@@ -28,7 +28,7 @@ hypothesis.settings.load_profile("quick")
 def _own_cache_of_states(tmp_path_factory):
     folder = tmp_path_factory.mktemp("states")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(networks, "cache_folder", lambda: folder)
+        patch.setattr(cache, "cache_folder", lambda: folder)
         yield
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from cogjax.corpora.importing import reports
-from cogjax.corpora.importing.options import Options
+from cogjax.importing import reports
+from cogjax.importing.options import Options
 
 CASES = Path(__file__).with_name("cases")
 ABSENT = "~"

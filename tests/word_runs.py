@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import cogjax
-from cogjax.training.recipes import RECIPES
+from cogjax.estimators.recipes import RECIPES
 from cogjax_schemas.names import SENTENCE_KEY
 
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from cogjax.model.process import tune_process
-from cogjax_cli import contrasting, data, experiments, predicting, training
+from cogjax_cli import data, designing, predicting, scoring, training
 from cogjax_schemas.errors import CogjaxError
 
 
@@ -23,17 +23,17 @@ def _group(description: str) -> typer.Typer:
 app = _group("Predict how people read a sentence, in any language. Start with: cogjax predict FILE")
 for command in (
     predicting.predict,
-    contrasting.contrast,
+    *designing.COMMANDS,
     predicting.calibrate,
-    experiments.evaluate,
-    experiments.report,
-    experiments.benchmark,
+    scoring.evaluate,
+    scoring.report,
+    scoring.benchmark,
     training.train,
     training.demo,
     training.reproduce,
-    experiments.baselines,
-    experiments.probe,
-    experiments.scramble,
+    scoring.baselines,
+    scoring.probe,
+    scoring.scramble,
     predicting.export,
     data.features,
     data.doctor,

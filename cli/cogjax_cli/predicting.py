@@ -68,9 +68,9 @@ def predict(
     overwrite: Overwrite = False,
 ) -> None:
     """Predict reading measures for your own sentences or words."""
-    from cogjax.corpora.stimuli import Stimuli
     from cogjax.files.writing import check_output, write_chunks
     from cogjax.prediction.options import Options
+    from cogjax.tables.stimuli import Stimuli
 
     options = Options(
         level=level,

@@ -9,17 +9,17 @@ from cogjax.benchmarking import shipping
 from cogjax.benchmarking.outside import read_outside
 from cogjax.benchmarking.scores import only_scored, score_corpus
 from cogjax.benchmarking.suite import Suite, public_corpora
+from cogjax.calibration.bounds import Bounds
+from cogjax.calibration.held_out_bounds import pooled_bounds
 from cogjax.corpora.corpus import Corpus
+from cogjax.estimators.recipes import SHIPPED
 from cogjax.files.atomic import atomic_path
 from cogjax.files.writing import check_output, write_table
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
-from cogjax.prediction.bounds import Bounds
-from cogjax.prediction.held_out_bounds import pooled_bounds
 from cogjax.progress import progress_bar
 from cogjax.report.benchmark_figure import save_benchmark_figure
 from cogjax.runs.folder import Run
-from cogjax.training.recipes import SHIPPED
-from cogjax.word_costs.networks import Surprisal
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL
 

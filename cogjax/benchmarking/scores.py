@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from cogjax.calibration.bounds import Bounds, bounds_key, interval
 from cogjax.corpora.corpus import Corpus
 from cogjax.evaluation.ceilings import noise_ceilings
 from cogjax.evaluation.intervals import ALL_LANGUAGES, resampled, summary
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import sums_per_text
-from cogjax.prediction.bounds import Bounds, bounds_key, interval
 from cogjax.runs.tables import with_truth
 from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import LETTER_OR_DIGIT, METRICS, WORD_KEY

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from cogjax.benchmarking.suite import Suite
+from cogjax.calibration import bounds
 from cogjax.corpora.registry import PUBLIC, file_checksums
 from cogjax.evaluation import holdout
-from cogjax.experiments.pool import Pool
-from cogjax.experiments.stage import SEEN
+from cogjax.evaluation.pool import Pool
+from cogjax.evaluation.stage import SEEN
 from cogjax.files.atomic import write_json, write_text
 from cogjax.files.folders import new_folder
 from cogjax.files.writing import write_table
 from cogjax.model.pretrained import Pretrained
-from cogjax.prediction import bounds
 from cogjax.report.benchmark_tables import headline
 from cogjax.runs.folder import Run, Settings
 

@@ -10,17 +10,18 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC, load_public
+from cogjax.estimators.recipes import WordRecipe
+from cogjax.estimators.ridge import fitting as ridge
+from cogjax.estimators.ridge.model import LITE, WordModel
+from cogjax.estimators.ridge.sums import Evidence, Group
 from cogjax.evaluation import holdout
 from cogjax.evaluation.word_series import Series, Values, series_for
-from cogjax.experiments.word_cost_fitting import read_with_progress
+from cogjax.inputs.reading import Part, Reader
+from cogjax.inputs.states import EncoderStates
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
 from cogjax.progress import progress_bar
-from cogjax.training.recipes import WordRecipe
-from cogjax.word_costs import ridge
-from cogjax.word_costs.evidence import Evidence, Group
-from cogjax.word_costs.model import LITE, WordModel
-from cogjax.word_costs.networks import EncoderStates, Surprisal
-from cogjax.word_costs.reading import Part, Reader
+from cogjax.training.word_costs import read_with_progress
 from cogjax_schemas.measures import Level
 
 _LEVELS = (Level.SENTENCE, Level.WORD)

@@ -1,1 +1,1 @@
-"""Files to validated tables, with one module per source format."""
+"""A corpus in memory, and the public corpora."""

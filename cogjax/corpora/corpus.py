@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.naming import is_simulated
-from cogjax.corpora.words import with_words
+from cogjax.text.words import with_words
 from cogjax_schemas import tables
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import (

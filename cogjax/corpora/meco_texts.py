@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from cogjax.corpora.alignment import match_areas
 from cogjax.corpora.sources import fetch
+from cogjax.text.alignment import match_areas
 
 FAMILY = "meco"
 TEXTS_FILE = "meco/texts.csv"

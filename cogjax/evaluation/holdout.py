@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
-from cogjax.corpora.alignment import letters
 from cogjax.corpora.corpus import Corpus
+from cogjax.text.alignment import letters
 
 _SHARED_CONTENT = 1 / 3  # of the shorter text's letters, beyond which two texts count as one
 

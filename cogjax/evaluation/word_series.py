@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
+from cogjax.estimators.ridge.model import ENCODER, LENGTH, TEXTBOOK, WordModel, usable_facts
 from cogjax.evaluation.predictions import prediction_tables
-from cogjax.word_costs.facts import Fact
-from cogjax.word_costs.model import ENCODER, LENGTH, TEXTBOOK, WordModel, usable_facts
-from cogjax.word_costs.reading import Part
+from cogjax.inputs.facts import Fact
+from cogjax.inputs.reading import Part
 from cogjax_schemas.measures import Level, Measure
 
 

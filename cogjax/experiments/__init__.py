@@ -1,1 +1,1 @@
-"""Training, transfer, baselines, probing and scrambling. Each works on a run folder and returns a table."""
+"""Experimental items in several conditions, and how the predictions differ between them."""

@@ -8,8 +8,11 @@ from typing import NamedTuple
 import jinja2
 import numpy as np
 
+from cogjax.estimators.ridge.model import ENCODER
 from cogjax.files.folders import new_folder
 from cogjax.files.tensors import read_tensors, write_tensors
+from cogjax.inputs.facts import Fact
+from cogjax.inputs.named import LENGTH, needs
 from cogjax.model.encoder import Encoder
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
@@ -18,9 +21,6 @@ from cogjax.report.score_tables import NOT_COMPARABLE, overview
 from cogjax.runs import tables
 from cogjax.runs.fold import WEIGHTS
 from cogjax.runs.folder import Run
-from cogjax.word_costs.facts import Fact
-from cogjax.word_costs.inputs import LENGTH, needs
-from cogjax.word_costs.model import ENCODER
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_RUN
 

@@ -6,22 +6,22 @@ from pathlib import Path
 
 import polars as pl
 
+from cogjax.calibration.bounds import FILE as BOUNDS_FILE
+from cogjax.calibration.bounds import Bounds, bounds_from_json
+from cogjax.calibration.stored import Calibration, Population
 from cogjax.corpora.naming import is_simulated
-from cogjax.corpora.stimuli import Chunk, Stimuli, StimulusSource
-from cogjax.corpora.words import refuse_unsegmentable
 from cogjax.files.atomic import read_json
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
-from cogjax.prediction.bounds import FILE as BOUNDS_FILE
-from cogjax.prediction.bounds import Bounds, bounds_from_json
-from cogjax.prediction.calibration import Calibration, Population
-from cogjax.prediction.english import check_english
 from cogjax.prediction.options import Options
 from cogjax.prediction.output import Layout
 from cogjax.prediction.predictors import Estimates, Way, open_predictor
 from cogjax.prediction.repeats import once_each
 from cogjax.progress import progress_bar, say
 from cogjax.runs.folder import SHIPPED, Run
-from cogjax.word_costs.networks import Surprisal
+from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
+from cogjax.text.identifying import check_english
+from cogjax.text.words import refuse_unsegmentable
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
 from cogjax_schemas.names import DEFAULT_RUN, ROW
@@ -143,7 +143,7 @@ class Model:
     def _bounds(self) -> Bounds:
         if (path := self.run.path / BOUNDS_FILE).exists():
             return bounds_from_json(read_json(path))
-        from cogjax.prediction.held_out_bounds import run_bounds
+        from cogjax.calibration.held_out_bounds import run_bounds
 
         return run_bounds(self.run)
 

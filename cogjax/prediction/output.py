@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from cogjax.corpora.stimuli import Chunk, refuse_clashes
-from cogjax.prediction.bounds import Bounds, Margins, bounds_key, interval
-from cogjax.prediction.calibration import Population
+from cogjax.calibration.bounds import Bounds, Margins, bounds_key, interval
+from cogjax.calibration.stored import Population
 from cogjax.prediction.predictors import Estimates
+from cogjax.tables.stimuli import Chunk, refuse_clashes
 from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import COVARIATES
 

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
+from cogjax.calibration.stored import Fit
+from cogjax.estimators.consistency import within_bounds
+from cogjax.estimators.recipes import WordRecipe
+from cogjax.estimators.ridge.model import ENCODER, LITE, usable_facts, variant_name
 from cogjax.files.tensors import read_tensors
-from cogjax.prediction.calibration import Fit
+from cogjax.inputs.facts import Fact
+from cogjax.inputs.reading import Part, Reader
+from cogjax.inputs.states import EncoderStates
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.runs.fold import WEIGHTS, FoldRecord, load_word_model
 from cogjax.runs.folder import Run
-from cogjax.training.recipes import WordRecipe
-from cogjax.word_costs.consistency import within_bounds
-from cogjax.word_costs.facts import Fact
-from cogjax.word_costs.model import ENCODER, LITE, usable_facts, variant_name
-from cogjax.word_costs.networks import EncoderStates, Surprisal
-from cogjax.word_costs.reading import Part, Reader
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Measure
 

@@ -5,22 +5,17 @@ from typing import NamedTuple
 import polars as pl
 from matplotlib.figure import Figure
 
+from cogjax.estimators.recipes import Recipe
 from cogjax.evaluation.scoring import shift_and_variance
-from cogjax.report import (
-    corpus_figures,
-    corpus_tables,
-    paper_figures,
-    paper_tables,
-    probe_figures,
-    score_figures,
-    score_tables,
-)
+from cogjax.paper import probe_figures, score_figures
+from cogjax.paper import recording_figures as paper_figures
+from cogjax.paper import tables as paper_tables
+from cogjax.report import corpus_figures, corpus_tables, score_tables
 from cogjax.report.corpus_tables import SideBySide
 from cogjax.report.labels import label, with_unit
 from cogjax.report.results import Results, SentenceStudy
 from cogjax.report.score_tables import NOT_COMPARABLE, Titled
 from cogjax.report.scored import Scored
-from cogjax.training.recipes import Recipe
 from cogjax_schemas.measures import Level
 
 

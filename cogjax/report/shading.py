@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jinja2
 import polars as pl
 
-from cogjax.corpora.words import is_unspaced, word_spans
+from cogjax.text.words import is_unspaced, word_spans
 
 _RIGHT_TO_LEFT = r"[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}]"
 _QUANTILES = (0.05, 0.98)  # so that a few extreme words do not wash out the others

@@ -7,14 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from cogjax.corpora.naming import is_simulated
-from cogjax.corpora.stimuli import Chunk, Stimuli, StimulusSource
-from cogjax.corpora.words import with_words
 from cogjax.files.atomic import atomic_path
 from cogjax.files.reading import CHUNK_ROWS
 from cogjax.prediction.model import Model, load
 from cogjax.prediction.options import Options
 from cogjax.report.hardness import hardest_sentences, hardest_words, with_usual_times
 from cogjax.report.shading import Scale, pieces_of, render, shaded_paragraphs
+from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
+from cogjax.text.words import with_words
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
 

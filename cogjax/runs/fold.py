@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from cogjax.estimators.ridge.model import WordModel
 from cogjax.files.atomic import read_json, write_json
 from cogjax.runs import format_1
-from cogjax.word_costs.model import WordModel
 from cogjax_schemas.measures import Measure
 
 WEIGHTS = "weights.safetensors"

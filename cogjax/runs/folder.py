@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cogjax.estimators.recipes import AnyRecipe, recipe_from_json, recipe_to_json
 from cogjax.files.atomic import read_json, write_json
 from cogjax.files.folders import new_folder
 from cogjax.runs import format_1
-from cogjax.training.recipes import AnyRecipe, recipe_from_json, recipe_to_json
 from cogjax_schemas.errors import CogjaxError
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from cogjax.estimators.recipes import Recipe, WordRecipe
+from cogjax.estimators.ridge.model import ENCODER, LENGTH, Slopes, WordModel, variant_name
 from cogjax.files.atomic import read_json
 from cogjax.files.tensors import read_tensors
-from cogjax.training.recipes import Recipe, WordRecipe
-from cogjax.word_costs.facts import Fact
-from cogjax.word_costs.inputs import GROUPS, inputs_of
-from cogjax.word_costs.model import ENCODER, LENGTH, Slopes, WordModel, variant_name
+from cogjax.inputs.facts import Fact
+from cogjax.inputs.named import GROUPS, inputs_of
 from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, WORD_SUM, Level
 from cogjax_schemas.names import WORD_KEY
 

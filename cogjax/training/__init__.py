@@ -1,1 +1,1 @@
-"""Recipes, the optimizer, the jitted step and the loop around it. Works on arrays, not tables."""
+"""The one trainer, which fits a recipe to each split of some corpora."""

@@ -3,7 +3,7 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus, reader_means, word_sums
-from cogjax.corpora.segmenting import tidied
+from cogjax.text.segmenting import tidied
 from cogjax_schemas.measures import WORD_MEASURES, WORD_SUM
 from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from cogjax.corpora.alignment import cut_passage, letters, match_areas
 from cogjax.corpora.corpus import Corpus, reader_means, split_words
 from cogjax.corpora.meco_texts import ISO_CODES, LANGUAGES, WITH_WORDS, WORD_TIMES, passages, word_means
 from cogjax.corpora.sources import fetch, sources
+from cogjax.text.alignment import cut_passage, letters, match_areas
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES, SENTENCE_REGION
 from cogjax_schemas.names import PROFILING_UD_NAMES, SENTENCE_KEY, STRUCTURAL_FEATURES, WORD_KEY

@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from cogjax.corpora.alignment import match_areas
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.public.building import REGRESSED, from_readers
-from cogjax.corpora.segmenting import STOP
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import read_table
+from cogjax.text.alignment import match_areas
+from cogjax.text.segmenting import STOP
 
 _TIMES = {
     "TVT": "total_duration",

@@ -1,0 +1,193 @@
+"""Fitting a population's speed and slopes to a few recordings, and cross-validating that fit."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import polars as pl
+
+from cogjax.calibration.bounds import bounds_key, fit_margins
+from cogjax.calibration.stored import Fit, Population
+from cogjax.corpora.corpus import Corpus
+from cogjax.estimators.consistency import within_bounds
+from cogjax.estimators.ridge.equations import departure_penalty
+from cogjax.estimators.ridge.model import Prediction, WordModel
+from cogjax.estimators.ridge.sums import WORD_WEIGHT
+from cogjax.inputs.facts import Fact
+from cogjax.inputs.named import needs
+from cogjax.inputs.reading import Part
+from cogjax.prediction.predictors import FineTuned, Predictor, Way
+from cogjax.progress import say
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import MEASURES, Level, Measure
+
+_FEWEST_SENTENCES, _FOLDS = 5, 5
+_PRIOR_WORDS = 300  # the shared slopes weigh as much as this many recorded words
+# The inputs that nearly every word has. A few hundred words say too little about the rare ones.
+ADJUSTED = (
+    *("word", "characters", "width", "log_width", "zipf", "previous_width", "previous_zipf", "next_width"),
+    *("first", "closes", "progress", "log_position", "width_by_progress"),
+    *("new", "characters_in_first_sentence", "characters_by_text_progress", "characters_ending_passage"),
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Uncalibrated:
+    """What a model makes of some sentences. For a model that knows no words, a sentence is one word."""
+
+    measures: list[Measure]
+    word_measures: list[Measure]
+    costs: np.ndarray  # (words, measures)
+    names: list[str]
+    inputs: np.ndarray  # (words, names)
+    starts: np.ndarray
+    finish: Callable[[np.ndarray, np.ndarray], Prediction]
+
+    def predict(self, fit: Fit) -> dict[Level, np.ndarray]:
+        prediction = self.finish(fit.applied(self.costs, self.measures, self.inputs, self.names), self.starts)
+        return {Level.WORD: prediction.words, Level.SENTENCE: prediction.sentences}
+
+    def at(self, level: Level, values: np.ndarray) -> np.ndarray:
+        return values if level is Level.WORD else np.add.reduceat(values, self.starts)
+
+
+def from_words(
+    model: WordModel, design: str, parts: Iterable[tuple[Part, np.ndarray]], *, in_context: bool
+) -> Uncalibrated:
+    """`parts` come with their words' costs."""
+    names = [name for name in ADJUSTED if name in model.designs[design]]
+    if not in_context:
+        names = [name for name in names if Fact.CONTEXT not in needs(name)]
+    columns = [model.inputs.index(name) for name in names]
+    arrays = [(costs, part.inputs[:, columns], part.words[part.starts]) for part, costs in parts]
+    costs, inputs, starts = map(np.concatenate, zip(*arrays, strict=True))
+    return Uncalibrated(model.measures, model.word_measures, costs, names, inputs, starts, model.finished)
+
+
+def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
+    """For a corpus of one language. The table has the errors of the default way of predicting."""
+    levels = _levels(predictor, corpus)
+    everything = np.ones(corpus.sentences.height, bool)
+    fits, errors = {}, []
+    for way in predictor.ways():
+        model = _uncalibrated(predictor, corpus.texts.drop("surprisal", strict=False), way)
+        fit = fit_readers(model, corpus, levels, everything)
+        fits[way.variant], own_errors = with_intervals(fit, model, corpus, levels, everything)
+        errors.append(own_errors)
+    return Population([measure.key for measure in levels], fits), errors[0]
+
+
+def fit_readers(model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level], chosen: np.ndarray) -> Fit:
+    """From the `chosen` sentences, with each measure's labels at its level."""
+    labels = {}
+    for measure, level in levels.items():
+        own = corpus.labels(level, [measure])[:, 0]
+        labels[measure] = np.where(chosen[corpus.sentence_of_rows(level)], own, np.nan)
+    speeds = _rescaled(Fit({}), model, levels, labels).speeds
+    slopes = {}
+    if model.names:
+        penalty = _PRIOR_WORDS * departure_penalty(model.inputs.mean(0), model.inputs.var(0))
+        for measure, level in levels.items():
+            known, weight = ~np.isnan(labels[measure]), 1 if level is Level.WORD else 1 / WORD_WEIGHT
+            inputs = model.at(level, model.inputs)[known]
+            costs = model.at(level, model.costs[:, model.measures.index(measure)])[known]
+            rest = labels[measure][known] / (speeds[measure.key] or 1) - costs
+            solved = np.linalg.solve(weight * inputs.T @ inputs + penalty, weight * inputs.T @ rest)
+            slopes[measure.key] = dict(zip(model.names, solved.tolist(), strict=True))
+    # Bounding the words' costs has moved the totals a little.
+    return _rescaled(Fit(speeds, slopes), model, levels, labels)
+
+
+def with_intervals(
+    fit: Fit, model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level], chosen: np.ndarray
+) -> tuple[Fit, pl.DataFrame]:
+    """Margins and errors from cross-validation over consecutive blocks of the `chosen` sentences."""
+    before = model.predict(Fit({}))
+    after = {level: np.full(values.shape, np.nan) for level, values in before.items()}
+    scored_levels = [Level.WORD, Level.SENTENCE] if model.word_measures else [Level.SENTENCE]
+    for block in np.array_split(np.flatnonzero(chosen), _FOLDS):
+        held_out = np.isin(np.arange(len(chosen)), block)
+        predicted = model.predict(fit_readers(model, corpus, levels, chosen & ~held_out))
+        for level in scored_levels:
+            rows = held_out[corpus.sentence_of_rows(level)]
+            after[level][rows] = predicted[level][rows]
+    bounds, errors = {}, []
+    for measure, fitted_at in levels.items():
+        column = model.measures.index(measure)
+        for level in dict.fromkeys([fitted_at, Level.SENTENCE]):
+            truth, new, old = (
+                corpus.labels(level, [measure])[:, 0],
+                after[level][:, column],
+                before[level][:, column],
+            )
+            known = ~np.isnan(truth + new)
+            if known.sum() >= _FEWEST_SENTENCES:
+                bounds[bounds_key(level, measure)] = fit_margins(truth[known], new[known], level, measure)
+            if level is fitted_at:
+                before_and_after = (np.abs(truth - values)[known].mean() for values in (old, new))
+                errors.append(
+                    (measure.name, level.value, int(known.sum()), fit.speeds[measure.key], *before_and_after)
+                )
+    columns = ["measure", "level", "rows", "factor", "error_before", "error_after"]
+    return dataclasses.replace(fit, bounds=bounds), pl.DataFrame(errors, columns, orient="row")
+
+
+def _rescaled(
+    fit: Fit, model: Uncalibrated, levels: dict[Measure, Level], labels: dict[Measure, np.ndarray]
+) -> Fit:
+    """With the speeds at which the predicted totals are the recorded ones."""
+    speeds = dict(fit.speeds)
+    for measure, level in levels.items():
+        column, known = model.measures.index(measure), ~np.isnan(labels[measure])
+        own = fit.applied(model.costs, model.measures, model.inputs, model.names)[:, [column]]
+        if measure in model.word_measures:
+            own = within_bounds(own, [measure])
+        predicted = model.at(level, own).clip(0)[known].sum()
+        change = labels[measure][known].sum() / predicted if predicted > 0 else 1.0
+        speeds[measure.key] = speeds.get(measure.key, 1.0) * float(change)
+    timed = [measure for measure in levels if measure.unit != "share"]
+    lead = MEASURES["total_duration"] if MEASURES["total_duration"] in levels else next(iter(timed), None)
+    for measure in model.measures:
+        if lead and measure not in levels and measure.unit != "share":
+            speeds[measure.key] = speeds[lead.key]
+    return dataclasses.replace(fit, speeds=speeds)
+
+
+def _levels(predictor: Predictor, corpus: Corpus) -> dict[Measure, Level]:
+    """Each measure that the model and the corpus share, and whether words or only sentences record it."""
+    levels = {m: Level.SENTENCE for m in corpus.measures_at(Level.SENTENCE) if m in predictor.measures}
+    levels |= {m: Level.WORD for m in corpus.measures_at(Level.WORD) if m in predictor.word_measures}
+    known, language = {measure.name for measure in predictor.measures}, corpus.sentences["language"][0]
+    if not levels:
+        raise CogjaxError(
+            f"The model predicts {', '.join(measure.key for measure in predictor.measures)}, "
+            f"and {corpus.name} has none of them for {language}."
+        )
+    for name in sorted(known & set(corpus.measures) - {measure.name for measure in levels}):
+        say(f"{corpus.name} defines {name} as {corpus.definition}, and the model does not. It is not fitted.")
+    for measure, level in levels.items():
+        labels = corpus.labels(level, [measure])[:, 0]
+        sentences = len(np.unique(corpus.sentence_of_rows(level)[~np.isnan(labels)]))
+        if sentences < _FEWEST_SENTENCES:
+            raise CogjaxError(
+                f"Calibrating {measure.name} for {language} needs at least {_FEWEST_SENTENCES} sentences, "
+                f"and {corpus.name} has {sentences}."
+            )
+        if measure.unit != "share" and not np.nansum(labels):
+            raise CogjaxError(
+                f"{measure.name} is 0 throughout {corpus.name} ({language}). Remove that column."
+            )
+    return levels
+
+
+def _uncalibrated(predictor: Predictor, texts: pl.DataFrame, way: Way) -> Uncalibrated:
+    measures = predictor.measures
+    if isinstance(predictor, FineTuned):
+        costs = predictor.predict(texts, way, {}).sentences
+
+        def finish(values: np.ndarray, _: np.ndarray) -> Prediction:
+            return Prediction(values, within_bounds(values, measures))
+
+        return Uncalibrated(measures, [], costs, [], np.empty((len(costs), 0)), np.arange(len(costs)), finish)
+    parts = ((part, predictor.costs(part, way)) for part in predictor.read(texts, way))
+    return from_words(predictor.models[0], way.design, parts, in_context=way.in_context)

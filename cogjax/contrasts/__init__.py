@@ -1,1 +1,0 @@
-"""Experimental items in several conditions, and how the predictions differ between them."""

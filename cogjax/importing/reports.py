@@ -1,0 +1,201 @@
+"""From a report's rows to a corpus, saying what was left out on the way."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from cogjax.corpora import meco_texts
+from cogjax.corpora.corpus import Corpus
+from cogjax.importing import means
+from cogjax.importing.families import with_meco_family
+from cogjax.importing.identity import lay_out
+from cogjax.importing.options import Options
+from cogjax.importing.rows import Report, read_rows
+from cogjax.tables import credibility, formats, sentences
+from cogjax.tables.areas import are_letters
+from cogjax.tables.problems import Log
+from cogjax.tables.sentences import Sentence
+from cogjax.tables.stimuli import Stimuli
+from cogjax.tables.texts import Texts, texts_of_words
+from cogjax.tables.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
+from cogjax.text.marks import MARKS_NOTE, are_bracketed, without_brackets, without_region_marks
+from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
+from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_PATTERN
+
+_MOST_IN_PHRASES = 0.2  # of the areas, for their sum to count as a sum over words
+
+
+def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
+    """The corpus, and a log of what was read and what was excluded."""
+    log = Log(list(map(str, paths)))
+    report = read_rows(paths, options, log)
+    by_word, by_reader = "word" in report.names, "reader" in report.rows.columns
+    with log.collecting():
+        texts = _word_texts(report, options, log) if by_word else _sentence_texts(report, options, log)
+        definition = _definition(report, texts, options.definition, log)
+    measures = [name for name in WORD_MEASURES if name in report.rows.columns]
+    if not log.problems and not any(report.rows[name].count() for name in measures):
+        log.problems.append(f"{log.source} has no values for any measure.")
+    log.refuse_if_any()
+
+    slots = lay_out(texts.versions, texts.sentences, log.notes)
+    rows = texts.rows.drop("text", "text_id", strict=False)
+    rows = rows.join(slots, ["version", "sentence_id", "word_id"], how="left", maintain_order="left")
+    rows = rows.with_columns(sentence_id="our_sentence", word_id="our_word")
+    rows = means.usable_rows(rows, by_word, log)
+    # A file without a reader column may hold means, unless other files have the same sentences.
+    read_by_several = rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
+    if by_word and ("reader" in report.names or read_by_several):
+        rows = means.with_rates(rows)
+    if by_word and any(are_letters(list(version.content.values())) for version in texts.versions):
+        rows = _without_first_pass(rows, log)
+    rows = _with_family(rows, report, options.family, log)
+    tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
+    if by_word:
+        tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
+    passages = _shows_passages(rows, report)
+    corpus = Corpus(corpus_name(paths[0]), definition, passages=passages, **tables)
+    log.understood.append(f"Readers saw {'passages' if passages else 'single sentences'}.")
+    log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
+    return corpus, log
+
+
+def corpus_name(path: Path) -> str:
+    return re.sub(r"\W+", "_", path.stem)
+
+
+def _shows_passages(rows: pl.DataFrame, report: Report) -> bool:
+    """Whether most sentences were on view with others. An item's conditions never were."""
+    together = ["showing"]
+    if "condition" in report.names and "word" not in report.names:
+        together.append("condition")
+    sentences = rows.unique([*together, "sentence_id"])
+    return 2 * sentences.select(together).is_duplicated().sum() > sentences.height
+
+
+def _word_texts(report: Report, options: Options, log: Log) -> Texts:
+    passages = _passages(options) if options.texts else []
+    texts = texts_of_words(report.rows, report.format, report.unused, log, passages=passages)
+    # Tables that leave out skipped words show a different text for every reader.
+    counts = texts.rows.group_by("showing", "version").len()["version", "len"].rows()
+    short = sum(count < len(texts.versions[index].content) for index, count in counts)
+    if 2 * short > len(counts):
+        log.problems.append(
+            f"In {log.source}, most trials lack rows for some words, which may have been skipped or removed. "
+            "Export a row for every word, with 0 or an empty cell where it was skipped."
+        )
+    return texts
+
+
+def _sentence_texts(report: Report, options: Options, log: Log) -> Texts:
+    rows = with_showings(report.rows, log.source)
+    if rows["text"].str.contains(r"^[\d.,-]+$").all():
+        raise CogjaxError(
+            f"{log.source} has only numbers as its text. Name the right column with --column text=NAME."
+        )
+    bare = without_brackets(pl.col("text")) if are_bracketed(rows["text"]) else pl.col("text")
+    plain = rows.with_columns(without_region_marks(bare))
+    if (marked := rows.filter(plain["text"].ne_missing(rows["text"]))).height:
+        log.notes.append(f"{MARKS_NOTE} The first is in {log.row(marked[ROW][0])}.")
+    hint = "" if "reader" in rows.columns else credibility.reader_hint(rows, report.unused)
+    note_repeats(plain, "text", False, hint, log)
+    rows, versions = find_versions(plain, "text")
+    if "word_count" in rows.columns and _has_only_openings(rows):
+        fill_gaps(versions)
+        return Texts(rows, versions, _full_sentences(rows, versions, options, log))
+    return Texts(rows, versions, list(map(sentences.as_given, versions)))
+
+
+def _definition(report: Report, texts: Texts, given: str | None, log: Log) -> str:
+    stated = set(report.rows["definition"].drop_nulls()) if "definition" in report.names else set()
+    if "word" in report.names:
+        stated = {_definition_by_areas([sentence for own in texts.sentences for sentence in own])}
+    elif report.format is formats.POPEYE_SENTENCES:
+        stated = {SENTENCE_REGION}
+    if given:
+        stated = stated - {UNKNOWN} | {given}
+    if len(stated) > 1 or not stated <= set(DEFINITIONS):
+        raise CogjaxError(
+            f"The definition of {log.source} would be {' and '.join(sorted(stated))}. "
+            f"It must be one of: {', '.join(DEFINITIONS)}."
+        )
+    return stated.pop() if stated else UNKNOWN
+
+
+def _definition_by_areas(found: list[Sentence]) -> str:
+    """A first pass over phrases is neither the sum of their words' first passes nor the sentence's own."""
+    sizes = [len(words) for sentence in found for words in sentence.slots.values()]
+    if sum(size > 1 for size in sizes) <= _MOST_IN_PHRASES * len(sizes):
+        return WORD_SUM
+    return SENTENCE_REGION if len(sizes) == len(found) else UNKNOWN
+
+
+def _without_first_pass(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    if dropped := [name for name in WORD_MEASURES if name in rows.columns and MEASURES[name].first_pass]:
+        log.notes.append(
+            f"Left out {', '.join(dropped)}: a word's first pass does not follow from its letters'."
+        )
+    return rows.drop(dropped)
+
+
+def _with_family(rows: pl.DataFrame, report: Report, family: str | None, log: Log) -> pl.DataFrame:
+    if (
+        report.format in formats.POPEYE
+        and family in (None, meco_texts.FAMILY)
+        and "family" not in rows.columns
+    ):
+        rows = with_meco_family(rows, not family and report.names.get("reader") == "uniform_id", log)
+    if not family:
+        return rows
+    if rows["text_id"].str.contains(r"^t[0-9a-f]{12}$").all():
+        raise CogjaxError(
+            f"A family matches texts by their ids, and {log.source} has none. Pass --column text_id=NAME."
+        )
+    return rows.with_columns(family=pl.lit(family))
+
+
+def _words(rows: pl.DataFrame, kept: pl.DataFrame, texts: Texts) -> pl.DataFrame:
+    """Every word of the kept sentences, as most of their readers had them."""
+    usual = rows.filter("usual").unique(SENTENCE_KEY).select(*SENTENCE_KEY, "version", "position")
+    usual = kept.select(SENTENCE_KEY).join(usual, SENTENCE_KEY, maintain_order="left")
+    lists = [
+        texts.sentences[version][position].words for version, position in usual["version", "position"].rows()
+    ]
+    words = usual.select(*SENTENCE_KEY, word=pl.Series(lists, dtype=pl.List(pl.String))).explode("word")
+    return words.select(*SENTENCE_KEY, word_id=pl.int_range(1, pl.len() + 1).over(SENTENCE_KEY), word="word")
+
+
+def _has_only_openings(rows: pl.DataFrame) -> bool:
+    share = rows["text"].str.count_matches(WORD_PATTERN) / rows["word_count"]
+    return (share < 0.5).any() or 2 * (share < 0.8).sum() >= len(share)
+
+
+def _passages(options: Options) -> list[str]:
+    if options.texts is None:
+        return list(meco_texts.passages().values())
+    chunks = Stimuli(options.texts, None, None, False, options.encoding)
+    return [text for chunk in chunks for text in chunk.ours["text"] if text]
+
+
+def _full_sentences(
+    rows: pl.DataFrame, versions: list[Version], options: Options, log: Log
+) -> list[list[Sentence]]:
+    passages = _passages(options)
+    medians = rows.group_by("version", "sentence_id").agg(pl.col("word_count").median())
+    counts = {row[:2]: row[2] for row in medians.iter_rows()}
+    found = [
+        sentences.from_openings(
+            version, [counts.get((index, slot[0])) or 0 for slot in version.content], passages
+        )
+        for index, version in enumerate(versions)
+    ]
+    if not any(found):
+        raise CogjaxError(
+            f"{log.source} has only the first characters of each sentence, and they match none of the texts "
+            f"of {options.texts or 'MECO'}. Pass --texts with a file that has each full text on one line."
+        )
+    return found

@@ -1,0 +1,88 @@
+"""What can be known about a word. Each source of facts gives one row per word, whatever it draws on."""
+
+import enum
+from typing import Protocol
+
+import polars as pl
+
+from cogjax.text.frequency import has_word_list, zipf
+from cogjax_schemas.names import LETTER_OR_DIGIT
+
+
+class Fact(enum.StrEnum):
+    """What a model uses where it is known, and does without elsewhere."""
+
+    CONTEXT = "context"
+    FREQUENCY = "frequency"
+    SURPRISAL = "surprisal"
+
+
+class Source(Protocol):
+    def __call__(self, sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+        """`words` has the columns of `word_spans`, and those of the sources before this one."""
+
+
+_STEM_LETTERS = 5
+_WIDE = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+_MARKS_ZIPF = 7.0  # a bare dash or a danda is as familiar as the commonest words
+_word = pl.col("word")
+
+
+def counts(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """What the spelling and the place in the sentence show."""
+    spellings = words.select(_word.unique()).with_columns(
+        characters=_word.str.len_chars(),
+        # In columns of print: a vowel sign takes none, and a Chinese character two.
+        width=_word.str.count_matches(r"\P{Mn}") + _word.str.count_matches(_WIDE),
+        marks=_word.str.count_matches(r"\W"),
+        digits=_word.str.count_matches(r"\d"),
+        capitals=_word.str.count_matches(r"\p{Lu}"),
+        capitalized=_word.str.contains(r"^\W*\p{Lu}"),
+        hyphenated=_word.str.contains("-", literal=True),
+        readable=_word.str.contains(LETTER_OR_DIGIT),
+    )
+    facts = words.select("sentence", "word").join(spellings, "word", "left", maintain_order="left")
+    lengths = sentences["words"].list.len().cast(pl.Int64)
+    facts = facts.with_columns(
+        position=pl.int_range(pl.len()) - (lengths.cum_sum() - lengths).gather(words["sentence"]),
+        sentence_length=lengths.gather(words["sentence"]),
+    )
+    last_readable = pl.when("readable").then("position").max().over("sentence")
+    facts = facts.with_columns(closes=pl.col("position").eq_missing(last_readable))
+    return facts.drop("sentence", "word").cast(pl.Float64)
+
+
+def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """Zipf values, or null where the language is not given or has no word list."""
+    keyed = words.select("word", "readable", language=sentences["language"].gather(words["sentence"]))
+    listed = [code for code in keyed["language"].drop_nulls().unique() if has_word_list(code)]
+    distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["word", "language"])
+    values = [zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()]
+    distinct = distinct.with_columns(zipf=pl.Series(values, dtype=pl.Float64))
+    return keyed.join(distinct, ["word", "language"], "left", maintain_order="left").select("zipf")
+
+
+def context(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """A word's place in its text, whose sentences come in reading order."""
+    text = ("language", "text_id")
+    places = sentences.with_columns(row=pl.int_range(pl.len())).select(
+        text=pl.col("row").first().over(text),
+        earlier_sentences=pl.int_range(pl.len()).over(text),
+        text_length=pl.len().over(text),
+        text_order=sentences.get_column("text_order", default=None),
+    )
+    stem = _word.str.to_lowercase().str.replace_all(r"\W", "").str.head(_STEM_LETTERS)
+    facts = places[words["sentence"]].with_columns(words["word"])
+    facts = facts.with_columns(
+        earlier_words=pl.int_range(pl.len()).over("text"),
+        is_new=pl.struct("text", stem).is_first_distinct(),
+    )
+    return facts.drop("text", "word").cast(pl.Float64)
+
+
+def given_surprisal(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """The values that came with the words, if any did."""
+    if "surprisal" not in sentences.columns:
+        return pl.select(surprisal=pl.repeat(None, words.height, dtype=pl.Float64))
+    unknown = pl.lit(None, pl.Float64).repeat_by(pl.col("words").list.len())
+    return sentences.select(pl.col("surprisal").fill_null(unknown).explode().cast(pl.Float64))

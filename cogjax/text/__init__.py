@@ -1,0 +1,1 @@
+"""Text as readers see it: its languages, sentences, words and their frequencies."""

@@ -1,0 +1,23 @@
+"""How common a word is, by wordfreq's lists."""
+
+import functools
+import logging
+
+import wordfreq
+
+_LOWEST_ZIPF = 1.0
+_WORD_LISTS = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
+
+# wordfreq segments Chinese with jieba, which reports its loading at a level that it sets for itself.
+logging.getLogger("jieba").addFilter(lambda record: record.levelno >= logging.WARNING)
+
+
+@functools.cache
+def has_word_list(language: str) -> bool:
+    # Asked for a language that it lacks, wordfreq answers in the nearest one it has.
+    return _WORD_LISTS.get(language, language) in wordfreq.available_languages()
+
+
+@functools.lru_cache(maxsize=100_000)
+def zipf(word: str, language: str) -> float:
+    return wordfreq.zipf_frequency(word, _WORD_LISTS.get(language, language), minimum=_LOWEST_ZIPF)

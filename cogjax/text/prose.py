@@ -1,0 +1,95 @@
+"""The paragraphs of running text, however its lines were broken."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cogjax.text.segmenting import STOP
+
+_ENDS_SENTENCE = re.compile(STOP)
+_NO_SPACE_AFTER = re.compile(r"(?:\w[-\u00ad]|[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uff65])$")
+_WRAP_WIDTHS = range(40, 200)  # in bytes, which count a Chinese character as the wide one that it is
+_BLOCK_LINES = 1000
+
+
+class Paragraph(NamedTuple):
+    line: int
+    text: str
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
+    """Hard-wrapped lines are joined, and any other line is a paragraph of its own."""
+    block: list[str] = []
+    size = 0
+    for number, line in enumerate(itertools.chain(lines, [""]), start=1):
+        if line := line.strip():
+            block.append(line)
+            size += len(line)
+        # A file without blank lines is taken a part at a time, up to a sentence's end if there is one.
+        is_large = len(block) >= _BLOCK_LINES or size > 200 * _BLOCK_LINES
+        if block and (not line or is_large and (_ends(line) or len(block) >= 2 * _BLOCK_LINES)):
+            yield from _unwrapped(block, number - len(block) + bool(line))
+            block, size = [], 0
+
+
+def _unwrapped(block: list[str], first_line: int) -> Iterator[Paragraph]:
+    parts, start = [block[0]], first_line
+    for index, joins in enumerate(_joins(block), start=1):
+        if joins:
+            parts += ["" if _NO_SPACE_AFTER.search(parts[-1][-2:]) else " ", block[index]]
+        else:
+            yield Paragraph(start, "".join(parts))
+            parts, start = [block[index]], first_line + index
+    yield Paragraph(start, "".join(parts))
+
+
+def _joins(block: list[str]) -> list[bool]:
+    """For each line but the last, whether the next one continues it."""
+    ends = list(map(_ends, block))
+    if all(ends) or not any(ends):
+        has_capitals = block[0][0].isupper()
+        return [
+            has_capitals and not end and line[0].islower() for end, line in zip(ends, block[1:], strict=False)
+        ]
+    sizes = [len(line.encode(errors="replace")) for line in block]
+    width = max(sizes)
+    # A line was wrapped if the next word would hardly have fitted on it.
+    full = [
+        size + len(line.split(" ", 1)[0]) > 0.75 * width for size, line in zip(sizes, block[1:], strict=False)
+    ]
+    mid_sentence = [not end and line[0].islower() for end, line in zip(ends, block[1:], strict=False)]
+    cut_at_margin = sum(is_full and not end for is_full, end in zip(full, ends, strict=False))
+    is_wrapped = (
+        width in _WRAP_WIDTHS
+        and ends[-1]
+        and 2 * cut_at_margin >= len(full)
+        or 2 * sum(mid_sentence) >= len(full)
+    )
+    return [mid or is_wrapped and is_full for mid, is_full in zip(mid_sentence, full, strict=True)]
+
+
+def _ends(line: str) -> bool:
+    return bool(_ENDS_SENTENCE.search(line[-6:]))
+
+
+def markdown_paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
+    """Headings, paragraphs, list items and table cells, without markup, code blocks, images or addresses."""
+    from markdown_it import MarkdownIt
+
+    source = "".join(lines)
+    if front_matter := re.match(r"---\n\w[\w -]*:.*?\n(?:---|\.\.\.)\n", source, re.DOTALL):
+        source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
+    line = 1
+    for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
+        line = block.map[0] + 1 if block.map else line
+        text, in_address = "", False
+        for token in block.children or []:
+            if token.markup == "autolink":
+                in_address = token.type == "link_open"
+            elif token.type in ("text", "code_inline") and not in_address:
+                text += token.content
+            elif token.type.endswith("break") or token.content.startswith("<br"):
+                text += "" if _NO_SPACE_AFTER.search(text[-2:]) else " "
+        if text.strip():
+            yield Paragraph(line, text)
