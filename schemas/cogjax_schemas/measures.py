@@ -34,8 +34,13 @@ class Measure:
         return dataclasses.replace(self, definition=definition) if self.varies_by_definition else self
 
     def if_fixated(self) -> "Measure":
-        """The conventional mean, over only the readers who fixated the word."""
+        """The conventional mean, over only the readers whom `missed_by` does not count."""
         return dataclasses.replace(self, name=self.name + _IF_FIXATED, skipped_as=None, adds_up=False)
+
+    @property
+    def missed_by(self) -> str:
+        """Names the share of readers in whose rows a duration is 0 for want of a fixation that counts."""
+        return "first_pass_skip_rate" if self.first_pass else "skip_rate"
 
     @property
     def key(self) -> str:
@@ -64,6 +69,7 @@ RECORDED = (
     Measure("go_past_duration", "ms", first_pass=True),
     Measure("skip_rate", "share", highest=1.0, skipped_as=1.0),  # never fixated
     Measure("regression_rate", "share", highest=1.0, first_pass=True),  # out, on the first pass
+    Measure("first_pass_skip_rate", "share", highest=1.0, skipped_as=1.0, first_pass=True),  # no first pass
 )
 IF_FIXATED = tuple(
     measure.if_fixated()

@@ -49,6 +49,7 @@ class WordMeasures(Measures):
     go_past_duration: float | None = _amount()
     skip_rate: float | None = _share()
     regression_rate: float | None = _share()
+    first_pass_skip_rate: float | None = _share()
 
 
 class ReportedValues(WordMeasures):

@@ -1,0 +1,1 @@
+"""Fixation sequences, recorded or simulated, and the reading measures that they define."""
