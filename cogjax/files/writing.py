@@ -10,6 +10,7 @@ from typing import IO
 import polars as pl
 
 from cogjax.files.atomic import atomic_path, flush_to_disk
+from cogjax.files.inputs import protect_inputs
 from cogjax_schemas.errors import CogjaxError
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -18,10 +19,11 @@ ESCAPED_FORMULA = f"^'{_FORMULA}"
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
-def check_output(path: Path | None, overwrite: bool) -> None:
-    """Call this before the work, so that a bad name costs no time."""
+def check_output(path: Path | None, overwrite: bool, inputs: Iterable[object] = ()) -> None:
+    """Call this before the work, so that a bad name costs no time. `inputs` are as for `protect_inputs`."""
     if path is None:
         return
+    protect_inputs(inputs, [path])
     if path.suffix.lower() not in (*_SEPARATORS, ".parquet"):
         raise CogjaxError(f"Cannot tell a format from the name {path}. End it in .csv, .tsv or .parquet.")
     if path.exists() and not overwrite:

@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,6 +42,14 @@ class Chunk(NamedTuple):
     ours: pl.DataFrame
     links: pl.DataFrame | None = None  # for a word table: origin in `theirs`, sentence in `ours`, and word
 
+    @property
+    def rows(self) -> pl.DataFrame:
+        return self.theirs
+
+    @property
+    def sentences(self) -> pl.DataFrame:
+        return self.ours
+
 
 class _Layout(NamedTuple):
     format: Format
@@ -55,12 +63,17 @@ class Stimuli:
     def __init__(
         self,
         source: StimulusSource,
-        language: str | None,
-        columns: dict[str, str] | None,
-        split: bool,
+        language: str | None = None,
+        columns: dict[str, str] | None = None,
+        split: bool = False,
         encoding: str | None = None,
         *,
+        header: str | Sequence[str] | None = None,
+        where: str | Sequence[str] | None = None,
+        marks: str | None = None,
+        as_is: bool = False,
         keep_brackets: bool = False,
+        name: str | None = None,
     ) -> None:
         self._keep_brackets = keep_brackets
         self._language = language_code(language) if language else None
@@ -68,7 +81,7 @@ class Stimuli:
         self._noted_marks = False
         self._source: InputFile | pl.DataFrame
         if not isinstance(source, str | Path):
-            self.name, self._source = "The input", as_frame(source)
+            self.name, self._source = name or "The input", as_frame(source)
         else:
             from_pipe = str(source) == "-"
             self.name = "Standard input" if from_pipe else str(source)
@@ -81,6 +94,13 @@ class Stimuli:
     def is_word_table(self) -> bool:
         return self._layout.is_word_table
 
+    @property
+    def text_column(self) -> str:
+        """The column of `Chunk.rows` with each row's own text."""
+        if self.is_word_table:
+            return self._layout.names["word"]
+        return "sentence_text" if self.split else self._layout.names["text"]
+
     def __iter__(self) -> Iterator[Chunk]:
         anything, paragraphs_so_far = False, 0
         for chunk in [self._word_chunk] if self.is_word_table else map(self._chunk, self._tables()):
@@ -91,6 +111,12 @@ class Stimuli:
             yield chunk
         if not anything:
             raise CogjaxError(f"{self.name} holds no text.")
+
+    def whole(self) -> Chunk:
+        """All of it as one chunk."""
+        chunks = list(self)
+        rows, sentences, links = zip(*chunks, strict=True)
+        return Chunk(pl.concat(rows), pl.concat(sentences), links[0])
 
     def _spooled_input(self) -> Path:
         folder = tempfile.mkdtemp()
@@ -171,7 +197,7 @@ class Stimuli:
         names = names | {"text_id": find_column(table.columns, self._mapped.get("text_id", "text_id")) or ""}
         cells = {
             ours: table[names[ours]].alias(ours) if names.get(ours) else pl.lit(None)
-            for ours in ("text", "language", "text_id", "text_order")
+            for ours in ("text", "language", "text_id", "text_order", "reader", "sentence_id")
         }
         ours = table.select(ROW, **cells).with_columns(tidied(pl.exclude(ROW, "text")))
         ours = parse_numbers(ours, ["text_order"], self.name)
@@ -240,12 +266,20 @@ def _split_chunk(chunk: Chunk, paragraphs_so_far: int) -> Chunk:
     ).explode("text")
     added = ours.select(sentence_number=pl.int_range(1, pl.len() + 1).over("origin"), sentence_text="text")
     refuse_clashes(chunk.theirs, added.columns)
-    # A long cell stands only beside its first sentence, or the output would grow with its square.
-    is_first = pl.lit(added["sentence_number"] == 1)
-    cells = pl.col(pl.String)
-    shortened = pl.when(is_first | (cells.str.len_bytes() <= _LONGEST_REPEATED_CELL)).then(cells)
-    theirs = chunk.theirs[ours["origin"]].with_columns(shortened)
-    return Chunk(theirs.hstack(added), ours.drop("origin"))
+    return Chunk(repeated_rows(chunk.theirs, ours["origin"]).hstack(added), ours.drop("origin"))
+
+
+def repeated_rows(rows: pl.DataFrame, origins: pl.Series) -> pl.DataFrame:
+    """`rows[origins]`. A long cell stands only in its row's first copy, to keep output linear."""
+    columns = []
+    for column in rows:
+        places = origins
+        if column.dtype == pl.String:
+            is_long = column.alias("cells").str.len_bytes().fill_null(0) > _LONGEST_REPEATED_CELL
+            if is_long.any():
+                places = origins.set(is_long.gather(origins) & ~origins.is_first_distinct(), None)
+        columns.append(column.gather(places))
+    return pl.DataFrame(columns)
 
 
 def refuse_clashes(theirs: pl.DataFrame, added: Iterable[str]) -> None:

@@ -52,7 +52,7 @@ def file_tables(file: InputFile, known: Collection[str], mapped: bool, split: bo
 
 
 def frame_tables(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    return with_rows(frame).iter_slices(CHUNK_ROWS)
+    return (frame if ROW in frame.columns else with_rows(frame)).iter_slices(CHUNK_ROWS)
 
 
 def _text_chunks(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
