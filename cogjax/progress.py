@@ -1,16 +1,27 @@
 """Messages and progress bars. They go to standard error, which leaves standard output to results."""
 
+import re
 import sys
 from typing import Any
 
 from tqdm import tqdm
 
+# Control characters other than the newline, and those that reorder the rest of a line.
+_ACTS_ON_TERMINAL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spells out what a terminal would act on, since messages and tables quote users' files."""
+    return _ACTS_ON_TERMINAL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
 
 def say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(printable(message), file=sys.stderr)
 
 
 def progress_bar(description: str, **options: Any) -> tqdm:
     # Redrawing is rare when the output is a log file or a notebook cell.
     interval = 0.2 if sys.stderr.isatty() else 10
-    return tqdm(desc=description, mininterval=interval, maxinterval=30, dynamic_ncols=True, **options)
+    return tqdm(
+        desc=printable(description), mininterval=interval, maxinterval=30, dynamic_ncols=True, **options
+    )

@@ -1,49 +1,80 @@
 """The `cogjax` command."""
 
 import sys
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from cogjax.model.process import tune_process
 from cogjax_cli import data, designing, predicting, scoring, training
 from cogjax_schemas.errors import CogjaxError
 
+_RECORDINGS = "Use your own recordings"
+_JOBS: dict[str, list[Callable[..., None]]] = {
+    "Predict reading": [predicting.predict],
+    "Design an experiment": [*designing.COMMANDS],
+    _RECORDINGS: [scoring.evaluate, predicting.calibrate, training.train, scoring.report],
+    "Reproduce the paper": [
+        training.demo,
+        training.reproduce,
+        data.features,
+        scoring.baselines,
+        scoring.probe,
+        scoring.scramble,
+    ],
+    "Check and share": [scoring.benchmark, predicting.export, data.doctor],
+}
+# Plain help, because importing Rich would double the time that --help takes.
+_PLAIN: dict[str, Any] = {
+    "no_args_is_help": True,
+    "add_completion": False,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+}
 
-def _group(description: str) -> typer.Typer:
-    # Plain help, because importing Rich would double the time that --help takes.
-    return typer.Typer(
-        help=description,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        longest = max(map(len, self.commands))
+        for job, commands in _JOBS.items():
+            names = [command.__name__ for command in commands]
+            if job == _RECORDINGS:
+                names.insert(0, "data")
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(longest), self.commands[name].get_short_help_str(120)) for name in names]
+                )
 
 
-app = _group("Predict how people read a sentence, in any language. Start with: cogjax predict FILE")
-for command in (
-    predicting.predict,
-    *designing.COMMANDS,
-    predicting.calibrate,
-    scoring.evaluate,
-    scoring.report,
-    scoring.benchmark,
-    training.train,
-    training.demo,
-    training.reproduce,
-    scoring.baselines,
-    scoring.probe,
-    scoring.scramble,
-    predicting.export,
-    data.features,
-    data.doctor,
-):
-    app.command()(command)
+app = typer.Typer(cls=_GroupedByJob, **_PLAIN)
+for commands in _JOBS.values():
+    for command in commands:
+        app.command()(command)
 
-data_app = _group("Fetch, export and import eye-tracking data.")
-for name, action in {"fetch": data.fetch, "export": data.export, "import": data.import_}.items():
+data_app = typer.Typer(help="Import, export and fetch eye-tracking data.", **_PLAIN)
+for name, action in {"import": data.import_, "export": data.export, "fetch": data.fetch}.items():
     data_app.command(name)(action)  # type: ignore[type-var]
 app.add_typer(data_app, name="data")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        import importlib.metadata
+
+        print(f"cogjax {importlib.metadata.version('cogjax')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Predict how people read, in any language. Start with: cogjax predict FILE"""
 
 
 def main() -> None:
@@ -53,4 +84,6 @@ def main() -> None:
     try:
         app(prog_name="cogjax")
     except (CogjaxError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        from cogjax.progress import printable
+
+        sys.exit(printable(f"Error: {error}"))
