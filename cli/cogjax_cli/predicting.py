@@ -7,20 +7,38 @@ from typer import Argument, Option
 
 import cogjax
 from cogjax_cli.options import (
+    AsIs,
     Columns,
+    Encoding,
+    Header,
     Language,
+    LanguageModel,
+    Marks,
     MovedModel,
     Overwrite,
     RunFolder,
     Split,
+    Where,
     column_map,
 )
-from cogjax_cli.printing import print_tables
+from cogjax_cli.printing import print_notes, print_tables, write_or_preview
 from cogjax_schemas.names import DEFAULT_RUN
 
 ShippedOrRun = Annotated[
     Path | None, Option("--run", metavar="DIR", help="A run. Default: the shipped model.")
 ]
+_SHOWN_FOR_WORDS = (
+    "total_duration",
+    "first_fixation_duration",
+    "first_pass_duration",
+    "skip_rate",
+    "regression_rate",
+)
+_SHOWN_FOR_SENTENCES = ("total_duration", "fixation_count")
+_SKIPS = {
+    "zero": "The skip rate is the share who never fixate the word. They count as 0 ms.",
+    "exclude": "The skip rate is the share who never fixate the word. Durations leave skips out.",
+}
 
 
 def predict(
@@ -32,22 +50,19 @@ def predict(
         Path | None,
         Option(
             metavar="FILE",
-            help="A .csv, .tsv or .parquet table, or an .html page. Default: CSV on standard output.",
+            help="A .csv, .tsv or .parquet table, or an .html page. Default: a preview, or CSV into a pipe.",
         ),
     ] = None,
     lang: Language = None,
     level: Annotated[
         str | None, Option(metavar="sentence|word", help="Default: as the input's rows are.")
     ] = None,
-    column: Columns = None,
     split: Split = False,
     in_context: Annotated[
         bool, Option("--in-context", help="Read rows with one text_id as one text.")
     ] = False,
     lite: Annotated[bool, Option("--lite", help="Do without the encoder: faster, and no download.")] = False,
-    lm: Annotated[
-        str | None, Option(metavar="NAME|DIR", help="Add surprisal from a model of GPT-2's architecture.")
-    ] = None,
+    lm: LanguageModel = None,
     skips: Annotated[
         str, Option(metavar="zero|exclude", help="What a reader who skips a word counts as in its mean.")
     ] = "zero",
@@ -64,12 +79,18 @@ def predict(
         str | None, Option(help="int8, bfloat16 or float32. Default: as the model was trained.")
     ] = None,
     model: MovedModel = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's, if it is misread.")] = None,
+    column: Columns = None,
+    header: Header = None,
+    where: Where = None,
+    marks: Marks = None,
+    encoding: Encoding = None,
+    as_is: AsIs = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Predict reading measures for your own sentences or words."""
-    from cogjax.files.writing import check_output, write_chunks
+    from cogjax.files.writing import check_output
     from cogjax.prediction.options import Options
+    from cogjax.tables.options import ReadOptions
     from cogjax.tables.stimuli import Stimuli
 
     options = Options(
@@ -81,17 +102,31 @@ def predict(
         skips=skips,
         definition=definition,
     )
+    reading = ReadOptions(
+        columns=column_map(column), header=header, where=where, marks=marks, encoding=encoding, as_is=as_is
+    )
     if out and out.suffix.lower() in (".html", ".htm"):
         from cogjax.report.text_page import save_page
 
-        text = Stimuli(file, lang, column_map(column), split=True, encoding=encoding)
+        text = Stimuli(file, lang, split=True, **reading)
         save_page(out, cogjax.load(run, fold, precision, model=model), text, options, overwrite=overwrite)
-        print(f"Wrote {out}")
+        print_notes([f"Wrote {out}"])
         return
-    check_output(out, overwrite)
-    stimuli = Stimuli(file, lang, column_map(column), split, encoding)
-    parts = cogjax.load(run, fold, precision, model=model).stream(stimuli, options)
-    write_chunks(out, parts, overwrite=overwrite)
+    check_output(out, overwrite, [file, run, model, lm])
+    stimuli = Stimuli(file, lang, split=split, **reading)
+    by_word = options.level == "word" or (options.level is None and stimuli.is_word_table)
+    new_rows = "word" if by_word else "text"
+    text_column = stimuli.text_column if stimuli.is_word_table == by_word else new_rows
+    shown = _SHOWN_FOR_WORDS if by_word else _SHOWN_FOR_SENTENCES
+    write_or_preview(
+        out,
+        cogjax.load(run, fold, precision, model=model).stream(stimuli, options),
+        overwrite=overwrite,
+        title="Predicted means over readers, with durations in ms",
+        columns=[text_column, *(f"predicted_{name}" for name in shown), "surprisal"],
+        intervals=shown[:1],
+        notes=[_SKIPS[skips]] if by_word else [],
+    )
 
 
 def calibrate(
@@ -104,7 +139,7 @@ def calibrate(
     model: MovedModel = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Fit a model to a population's speed and slopes, for `predict --run` to apply."""
+    """Fit a model to your readers, for `predict --run` to apply."""
     from cogjax.report.terminal import calibration
 
     print_tables([calibration(cogjax.calibrate(file, run, out=out, overwrite=overwrite, model=model))])
@@ -117,4 +152,4 @@ def export(
     model: MovedModel = None,
 ) -> None:
     """Write one fold as a Hugging Face folder with a model card."""
-    print(f"Wrote {cogjax.export_model(out, run, fold, model=model)}")
+    print_notes([f"Wrote {cogjax.export_model(out, run, fold, model=model)}"])

@@ -39,7 +39,7 @@ def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]]) -> None:
             table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, pad_edge=False)
             for column in columns:
                 if _is_numeric(column):
-                    table.add_column(printable(column.name), justify="right", no_wrap=True)
+                    table.add_column(printable(_header(column)), justify="right", no_wrap=True)
                 else:
                     table.add_column(printable(column.name), overflow="fold")
             for row in zip(*columns, strict=True):
@@ -101,6 +101,17 @@ def _fitting_parts(frame: "pl.DataFrame") -> list[list["pl.Series"]]:
     return parts
 
 
+def _header(column: "pl.Series") -> str:
+    """Over narrow numbers, two short lines."""
+    if (
+        not _is_numeric(column)
+        or "\n" in column.name
+        or any(len(cell) >= len(column.name) for cell in column)
+    ):
+        return column.name
+    return "\n".join(column.name.rsplit(" ", 1))
+
+
 def _least_width(column: "pl.Series") -> int:
-    widest = max(map(len, [*column.name.splitlines(), *column]), default=0)
+    widest = max(map(len, [*_header(column).splitlines(), *column]), default=0)
     return widest if _is_numeric(column) else min(widest, _NARROWEST_TEXT)

@@ -27,8 +27,8 @@ def preview(
         if measure in intervals and rows[f"low_{measure}"].count():
             cells = _with_intervals(cells, _cells(rows[f"low_{measure}"]), _cells(rows[f"high_{measure}"]))
             shown[f"{measure.replace('_', ' ')}\n(90% interval)"] = cells
-        elif rows[name].dtype.is_numeric():  # two short lines make a narrower column
-            shown["\n".join(measure.rsplit("_", 1)).replace("_", " ")] = cells
+        elif rows[name].dtype.is_numeric():
+            shown[measure.replace("_", " ")] = cells
         else:
             shown[name] = cells
     rest = f"These are the first {_ROWS} rows. For every row and" if table.height > _ROWS else "For"
