@@ -4,18 +4,15 @@ Loading all of XLM-R's 250,000 takes ten times as long as encoding a sentence. A
 the subwords that occur in a text, so leaving out the others changes nothing.
 """
 
-import contextlib
 import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import platformdirs
 import tokenizers
 
-from cogjax.files.tensors import read_tensors, write_tensors
+from cogjax.files.cache import Entry, cache_folder, remembered
 from cogjax.model.checkpoint import Checkpoint, as_written
-from cogjax_schemas.errors import CogjaxError
 
 _FIRST_SUBWORDS = ["<s>", "<pad>", "</s>", "<unk>"]  # the tokenizer's other settings hold their ids
 
@@ -27,7 +24,9 @@ class Backend(NamedTuple):
 
 def narrowed(checkpoint: Checkpoint, texts: Sequence[str]) -> Backend | None:
     """None for a tokenizer of another kind than XLM-R's."""
-    arrays, settings = _cached_vocabulary(checkpoint)
+    arrays, settings = remembered(
+        cache_folder("vocabularies"), checkpoint.checksum, lambda: _vocabulary(checkpoint)
+    )
     if settings is None:
         return None
     characters, starts, scores = arrays["characters"], arrays["starts"], arrays["scores"]
@@ -47,11 +46,8 @@ def _build(settings: dict, vocabulary: list[tuple[str, float]]) -> tokenizers.To
     return as_written(tokenizers.Tokenizer.from_str(json.dumps(settings | {"model": model})))
 
 
-def _cached_vocabulary(checkpoint: Checkpoint) -> tuple[dict[str, np.ndarray], dict | None]:
+def _vocabulary(checkpoint: Checkpoint) -> Entry:
     """The vocabulary as arrays, which load at once, and the rest of tokenizer.json."""
-    path = platformdirs.user_cache_path("cogjax") / "vocabularies" / f"{checkpoint.checksum}.safetensors"
-    with contextlib.suppress(CogjaxError):
-        return read_tensors(path)
     settings = json.loads(checkpoint.read_tokenizer().to_str())
     vocabulary = settings["model"].pop("vocab")
     is_like_xlmr = (
@@ -61,16 +57,14 @@ def _cached_vocabulary(checkpoint: Checkpoint) -> tuple[dict[str, np.ndarray], d
         and all(token["special"] for token in settings["added_tokens"])
     )
     if not is_like_xlmr:
-        return {}, None
+        return Entry({})
     subwords, scores = zip(*vocabulary, strict=True)
     arrays = {
         "characters": _code_points("".join(subwords)),
         "starts": np.cumsum([0, *map(len, subwords)]),
         "scores": np.array(scores),
     }
-    with contextlib.suppress(CogjaxError):  # a read-only home costs only time
-        write_tensors(path, arrays, settings)
-    return arrays, settings
+    return Entry(arrays, settings)
 
 
 def _code_points(text: str) -> np.ndarray:
