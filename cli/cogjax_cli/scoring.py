@@ -7,7 +7,7 @@ from typer import Option
 
 import cogjax
 from cogjax_cli.options import MovedModel, Overwrite, RunFolder
-from cogjax_cli.printing import print_summary, print_tables
+from cogjax_cli.printing import print_notes, print_summary, print_tables
 from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_RUN
 
 
@@ -37,28 +37,36 @@ def benchmark(
     precision: Annotated[str, Option(help="Of matrix products: auto, int8, bfloat16 or float32.")] = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Score the shipped design on public corpora, each with a model that never saw it."""
-    from cogjax.report.benchmark_tables import headline
+    """Score the shipped design on corpora that it has not seen."""
+    from cogjax.report.benchmark_tables import headline, variants
 
     if export_words:
         cogjax.export_benchmark_words(export_words, overwrite=overwrite)
-        print(f"Wrote {export_words}. Add columns named predicted_<measure>, and pass --predictions.")
+        print_notes([f"Wrote {export_words}. Add columns named predicted_<measure>, and pass --predictions."])
         return
     table = cogjax.benchmark(
         out, predictions=predictions, save_model=save_model, precision=precision, overwrite=overwrite
     )
-    print_tables([headline(table)])
-    print(f"\nEvery measure and interval is in {out}.")
+    print_tables([headline(table), variants(table), headline(table, "sentence")])
+    print_notes(
+        [
+            "",
+            "Textbook is a regression on length and frequency, and Lite the model without its encoder. "
+            "The ceiling is the readers' split-half reliability.",
+            f"Every measure and interval is in {out}.",
+        ]
+    )
 
 
 def baselines(run: RunFolder = Path(DEFAULT_RUN)) -> None:
     """Fit the paper's SVRs, and correlate features with reading."""
-    from cogjax.report.score_tables import NOT_COMPARABLE, SVR_MODELS, overview
+    from cogjax.paper.experiment_tables import svrs_in_short
+    from cogjax.report.score_tables import NOT_COMPARABLE
 
     scores = cogjax.baselines(run)
-    print_tables(overview(scores.filter(scaling="paper", level="sentence"), SVR_MODELS))
-    if not scores["comparable"].all():
-        print(f"\n{NOT_COMPARABLE}.")
+    print_tables(svrs_in_short(scores))
+    footnote = [] if scores["comparable"].all() else [f"{NOT_COMPARABLE}."]
+    print_notes(["", *footnote, f"Every score and correlation: cogjax report --run {run}"])
 
 
 def probe(
@@ -72,10 +80,16 @@ def probe(
     ] = None,
 ) -> None:
     """Probe every layer for the nine complexity features."""
-    from cogjax.report.score_tables import probing
+    from cogjax.paper.experiment_tables import probing_in_short
 
-    print_tables(probing(cogjax.probe(run, langs, model)))
-    print(f"\nEvery layer and fold is in {run / 'probes.csv'}.")
+    print_tables([probing_in_short(cogjax.probe(run, langs, model))])
+    print_notes(
+        [
+            "",
+            "Length only uses no encoder. Less length probes for what length leaves over.",
+            f"Every language, layer and control is in {run / 'probes.csv'}.",
+        ]
+    )
 
 
 def scramble(
@@ -84,12 +98,19 @@ def scramble(
     model: MovedModel = None,
 ) -> None:
     """Score a run on scrambled words and on permuted pairs."""
-    from cogjax.report.score_tables import scrambling
+    from cogjax.paper.experiment_tables import scrambling_in_short
 
-    print_tables(scrambling(cogjax.scramble(run, shuffles, model=model)))
-    print(f"\nEvery language is in {run / 'scramble.csv'}.")
+    print_tables(scrambling_in_short(cogjax.scramble(run, shuffles, model=model)))
+    print_notes(
+        [
+            "",
+            "R² is explained variance, less a penalty for a wrong mean. Its change is the sum of the last "
+            "two columns, and only lost variance means that sentences are told apart less well.",
+            f"Every language and scaling is in {run / 'scramble.csv'}.",
+        ]
+    )
 
 
 def report(run: RunFolder = Path(DEFAULT_RUN)) -> None:
     """Write RUN/report.html, with figures as PDF and PNG."""
-    print(f"Wrote {cogjax.write_report(run)}")
+    print_notes([f"Wrote {cogjax.write_report(run)}"])

@@ -6,14 +6,13 @@ from matplotlib.ticker import MaxNLocator
 
 from cogjax.report.drawing import COLOURS, dots, panels, with_legend
 from cogjax.report.labels import label
-from cogjax.report.results import Results
 from cogjax_schemas.names import FEATURES
 
 
-def fine_tuning_gain(results: Results) -> Figure | None:
-    if "finetuned" not in results.probes["encoder"]:
+def fine_tuning_gain(probes: pl.DataFrame) -> Figure | None:
+    if "finetuned" not in probes["encoder"]:
         return None
-    last = results.probes.filter(pl.col("layer") == pl.col("layer").max())
+    last = probes.filter(pl.col("layer") == pl.col("layer").max())
     paired = last.filter(encoder="finetuned").join(
         last.filter(encoder="pretrained"), ["language", "feature", "method", "fold"]
     )
@@ -23,28 +22,20 @@ def fine_tuning_gain(results: Results) -> Figure | None:
     titles = {"paper": "The paper's probe", "ridge": "Ridge", "length_removed": "Ridge, length removed"}
     figure, (row,) = panels(1, len(titles), 2.8, sharey=True)
     for (method, title), axes in zip(titles.items(), row, strict=True):
-        parts = {
-            label(code): means.filter(method=method, language=code).drop("method", "language")
+        gains = {
+            label(code): means.filter(method=method, language=code)["feature", "r2", "deviation"]
             for code in languages
         }
-        dots(
-            axes,
-            FEATURES,
-            {name: {row[0]: row[1:] for row in part.iter_rows()} for name, part in parts.items()},
-        )
+        dots(axes, FEATURES, {name: own.rows_by_key("feature", unique=True) for name, own in gains.items()})
         axes.axvline(0, color="0.3", linewidth=0.8)
         axes.set(title=title, xlabel="Gain in R² from fine-tuning")
     return with_legend(figure)
 
 
-def layer_curves(results: Results) -> Figure | None:
-    if results.probes.is_empty():
+def layer_curves(probes: pl.DataFrame) -> Figure | None:
+    if probes.is_empty():
         return None
-    means = (
-        results.probes.group_by("language", "feature", "encoder", "method", "layer")
-        .agg(pl.col("r2").mean())
-        .sort("layer")
-    )
+    means = probes.group_by("language", "feature", "encoder", "method", "layer").agg(pl.col("r2").mean())
     lines = [
         ("pretrained", "ridge", "-", "pretrained"),
         ("finetuned", "ridge", "--", "fine-tuned"),
@@ -54,17 +45,10 @@ def layer_curves(results: Results) -> Figure | None:
     for feature, axes in zip(FEATURES, grid.flat, strict=True):
         for colour, language in zip(COLOURS, sorted(set(means["language"])), strict=False):
             for encoder, method, style, name in lines:
-                if (
-                    curve := means.filter(language=language, feature=feature, encoder=encoder, method=method)
-                ).height:
-                    axes.plot(
-                        curve["layer"],
-                        curve["r2"],
-                        style,
-                        color=colour,
-                        linewidth=1,
-                        label=f"{label(language)}, {name}",
-                    )
+                own = means.filter(language=language, feature=feature, encoder=encoder, method=method)
+                if own.height:
+                    look = {"color": colour, "linewidth": 1, "label": f"{label(language)}, {name}"}
+                    axes.plot(*own.sort("layer")["layer", "r2"], style, **look)
         axes.set(title=label(feature), ylim=(-0.1, 1.02))
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     figure.supxlabel("Layer (0 is the embeddings)", size=8)

@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
+from cogjax.paper.study import SentenceStudy
 from cogjax.report.drawing import COLOURS, panels, with_legend
 from cogjax.report.labels import label
-from cogjax.report.results import SentenceStudy
-from cogjax.text.segmenting import word_counts
+from cogjax.report.score_tables import lookup
+from cogjax.text.words import with_words
 from cogjax_schemas.names import FEATURES
 
 
@@ -25,6 +26,7 @@ def true_and_predicted(study: SentenceStudy) -> Figure:
     measure, unit = f"{label(study.lead)} (s)", 1000
     for language, (above, below) in zip(languages, grid.T, strict=True):
         rows = study.sentences.filter(language=language)
+        words = with_words(rows)["words"].list.len()
         edges = np.histogram_bin_edges(rows.select("truth", "paper").to_numpy() / unit, 15)
         for name, column, colour, marker in [
             ("Recorded", "truth", COLOURS[1], "s"),
@@ -32,7 +34,7 @@ def true_and_predicted(study: SentenceStudy) -> Figure:
         ]:
             values = rows[column].to_numpy() / unit
             above.hist(values, edges, color=colour, alpha=0.6, label=name)
-            below.scatter(word_counts(rows), values, 5, colour, marker=marker, alpha=0.6, linewidths=0)
+            below.scatter(words, values, 5, colour, marker=marker, alpha=0.6, linewidths=0)
         above.set(title=label(language), xlabel=measure)
         below.set_xlabel("Words")
     grid[0, 0].set_ylabel("Sentences")
@@ -41,7 +43,7 @@ def true_and_predicted(study: SentenceStudy) -> Figure:
 
 
 def correlations(study: SentenceStudy) -> Figure | None:
-    if study.results.correlations.is_empty():
+    if study.correlations.is_empty():
         return None
     shown = dict.fromkeys(
         [(study.own.name, "true"), (study.target.name, "true"), (study.target.name, "predicted")]
@@ -49,10 +51,8 @@ def correlations(study: SentenceStudy) -> Figure | None:
     figure, (row,) = panels(1, len(shown), 3.0, sharey=True)
     for (corpus, kind), axes in zip(shown, row, strict=True):
         language = _shared_language(study)[corpus]
-        part = study.results.correlations.filter(corpus=corpus, values=kind, language=language)
-        found = {
-            (feature, measure): rho for feature, measure, rho in part["feature", "measure", "spearman"].rows()
-        }
+        part = study.correlations.filter(corpus=corpus, values=kind, language=language)
+        found = lookup(part, "feature", "measure", value="spearman")
         matrix = np.array(
             [[found.get((feature, name)) for name in study.measures] for feature in FEATURES], float
         )

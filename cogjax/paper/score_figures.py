@@ -4,9 +4,9 @@ from matplotlib.figure import Figure
 
 from cogjax.evaluation.baselines import SVR_FEATURES
 from cogjax.paper import published as paper
+from cogjax.paper.study import SentenceStudy
 from cogjax.report.drawing import dots, panels, with_legend
 from cogjax.report.labels import label
-from cogjax.report.results import SentenceStudy
 
 _PUBLISHED = "Pouw et al. (2023)"
 
@@ -16,7 +16,7 @@ def _height(study: SentenceStudy, per_language: float = 0.2) -> float:
 
 
 def _published(study: SentenceStudy, measure: str, column: str) -> dict[str, float]:
-    return paper.language_scores(measure, column) if study.has_paper else {}
+    return paper.language_scores(measure, column) if study.is_comparable else {}
 
 
 def transfer(study: SentenceStudy, measures: list[str]) -> Figure | None:
@@ -43,9 +43,9 @@ def feature_models(study: SentenceStudy, metric: str) -> Figure:
             {name: study.by_language(measure, metric, model=name + suffix).get(language) for name in models}
             for suffix in ("", "_minmax")
         )
-        known = study.has_paper and (measure, metric) == ("total_duration", "explained_variance")
+        known = study.is_comparable and (measure, metric) == ("total_duration", "explained_variance")
         series = {"Scaled like the model": alike}
-        if study.has_paper:
+        if study.is_comparable:
             series["Scaled the paper's way (0–100)"] = papers
         dots(axes, models, series | {_PUBLISHED: paper.SVR_EXPLAINED_VARIANCE if known else {}})
         axes.set_title(label(measure))
@@ -58,15 +58,14 @@ def word_order(study: SentenceStudy, measures: list[str]) -> Figure | None:
         return None
     figure, (row,) = panels(1, len(measures), _height(study, 0.3), sharey=True)
     for measure, axes in zip(measures, row, strict=True):
-        normal, scrambled, inner = (
-            {label(name): study.by_language(measure, "r2", condition=name)}
-            for name in ("normal", "scrambled", "scrambled_inner")
-        )
-        theirs = [
-            {f"{_PUBLISHED}, {name}": _published(study, measure, column)}
-            for name, column in [("normal", "r2"), ("scrambled", "r2_scrambled")]
-        ]
-        length = {label("length"): study.by_language(measure, "r2", model="length")}
-        dots(axes, study.languages, normal | scrambled | theirs[0] | inner | length | theirs[1])
+        series = {
+            label("normal"): study.by_language(measure, "r2"),
+            label("scrambled"): study.by_language(measure, "r2", condition="scrambled"),
+            f"{_PUBLISHED}, normal": _published(study, measure, "r2"),
+            label("scrambled_inner"): study.by_language(measure, "r2", condition="scrambled_inner"),
+            label("length"): study.by_language(measure, "r2", model="length"),
+            f"{_PUBLISHED}, scrambled": _published(study, measure, "r2_scrambled"),
+        }
+        dots(axes, study.languages, series)
         axes.set_xlabel(f"R², {label(measure).lower()}")
     return with_legend(figure)

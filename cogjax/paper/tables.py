@@ -6,15 +6,20 @@ import polars as pl
 
 from cogjax.paper import published as paper
 from cogjax.paper.features.published import corpus_features
+from cogjax.paper.study import SentenceStudy
 from cogjax.report.labels import label, number
-from cogjax.report.results import SentenceStudy
 from cogjax.report.score_tables import text_table
+from cogjax.text.words import with_words
 from cogjax_schemas.measures import SENTENCE_MEASURES
-from cogjax_schemas.names import FEATURES, SENTENCE_KEY, WORD_PATTERN
+from cogjax_schemas.names import FEATURES, SENTENCE_KEY
 
 
-def _beside(ours: str, theirs: float | None) -> str:
-    return ours if theirs is None else f"{ours} [{theirs if isinstance(theirs, int) else number(theirs, 2)}]"
+def _beside(ours: str, published: float | None) -> str:
+    return (
+        ours
+        if published is None
+        else f"{ours} [{published if isinstance(published, int) else number(published, 2)}]"
+    )
 
 
 def example(study: SentenceStudy) -> pl.DataFrame:
@@ -33,9 +38,9 @@ def example(study: SentenceStudy) -> pl.DataFrame:
     for first, values in zip(
         firsts.iter_rows(named=True), features.select(FEATURES).iter_rows(), strict=True
     ):
-        theirs = paper.EXAMPLE[first["language"]]
+        published = paper.EXAMPLE[first["language"]]
         ours = [number(value, 2).removesuffix(".00") for value in (first["percent"], *values)]
-        columns[label(first["language"])] = [first["text"], *map(_beside, ours, theirs)]
+        columns[label(first["language"])] = [first["text"], *map(_beside, ours, published)]
     return pl.DataFrame(columns)
 
 
@@ -49,9 +54,9 @@ def domains(study: SentenceStudy) -> pl.DataFrame:
                     study.by_language(measure, metric, corpus=corpus, model=model).get(code, (None, None))
                     for model in ("encoder", "length")
                 )
-                theirs = paper.ENGLISH_SCORES[corpus, metric][SENTENCE_MEASURES.index(measure)]
+                published = paper.ENGLISH_SCORES[corpus, metric][SENTENCE_MEASURES.index(measure)]
                 spread = "" if deviation is None else f" ± {deviation:.2f}"
-                cells.append(f"{_beside(number(value, 2) + spread, theirs)}; length {number(baseline, 2)}")
+                cells.append(f"{_beside(number(value, 2) + spread, published)}; length {number(baseline, 2)}")
             columns[f"{label(corpus)}, {label(code)}: {label(metric)}"] = cells
     return pl.DataFrame(columns)
 
@@ -59,13 +64,15 @@ def domains(study: SentenceStudy) -> pl.DataFrame:
 def sizes(study: SentenceStudy) -> pl.DataFrame:
     rows = []
     for corpus in (study.own, study.target):
-        words, letters = (pl.col("text").str.count_matches(pattern) for pattern in (WORD_PATTERN, r"\S"))
-        counts = corpus.sentences.group_by("language", maintain_order=True).agg(
-            words.sum(), pl.len(), per_sentence=words.mean(), per_word=(letters / words).mean()
+        words, letters = pl.col("words").list.len(), pl.col("text").str.count_matches(r"\S")
+        counts = (
+            with_words(corpus.sentences["language", "text"])
+            .group_by("language", maintain_order=True)
+            .agg(words.sum(), pl.len(), per_sentence=words.mean(), per_word=(letters / words).mean())
         )
         for language, word_count, sentence_count, *means in counts.iter_rows():
-            theirs = paper.SIZES.get((corpus.name, language), (None, None))
-            ours = map(_beside, (str(word_count), str(sentence_count)), theirs)
+            published = paper.SIZES.get((corpus.name, language), (None, None))
+            ours = map(_beside, (str(word_count), str(sentence_count)), published)
             rows.append([label(corpus.name), label(language), *ours, *(number(mean, 2) for mean in means)])
     return text_table(
         ["Corpus", "Language", "Words", "Sentences", "Words per sentence", "Characters per word"], rows

@@ -8,10 +8,10 @@ from cogjax.evaluation.command import evaluate
 from cogjax.files.atomic import write_text
 from cogjax.importing.storage import write_corpus
 from cogjax.paper.probing import probe
+from cogjax.paper.report import write_report
 from cogjax.paper.scrambling import scramble
 from cogjax.paper.svr import baselines
 from cogjax.progress import say
-from cogjax.report.page import write_report
 from cogjax.training.command import train
 from cogjax_schemas.names import DEFAULT_MODEL, DEFAULT_RUN, DEMO_RUN
 

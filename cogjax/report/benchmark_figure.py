@@ -12,7 +12,8 @@ _MODELS = ("encoder_alone", "textbook", "length", "encoder_surprisal", "textbook
 
 
 def save_benchmark_figure(scores: pl.DataFrame, path: Path) -> None:
-    rows = scores.filter(level="word", measure="total_duration")
+    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
+    rows = scores.filter(level="word", measure="total_duration", words="all")
     corpora = rows["corpus"].unique(maintain_order=True).to_list()
     values, gains = {}, {}
     for model in _MODELS:
@@ -20,9 +21,7 @@ def save_benchmark_figure(scores: pl.DataFrame, path: Path) -> None:
         name = "Model" if model == "encoder_alone" else label(model)
         values[name] = dict(own["corpus", "pearson_r2"].rows())
         compared = own.filter(pl.col("model") != pl.col("rival"), pl.col("model") != "length")
-        gains[name] = {
-            corpus: gain for corpus, *gain in compared["corpus", "gain", "gain_low", "gain_high"].rows()
-        }
+        gains[name] = compared["corpus", "gain", "gain_low", "gain_high"].rows_by_key("corpus", unique=True)
     values["Noise ceiling"] = dict(rows.drop_nulls("ceiling")["corpus", "ceiling"].rows())
     with matplotlib.rc_context(STYLE):
         figure, [[left, right]] = panels(1, 2, 3.2, sharey=True)

@@ -1,49 +1,59 @@
-"""The benchmark's headline: total duration, per word and per sentence."""
+"""The benchmark's r² for total duration."""
 
 import polars as pl
 
 from cogjax.corpora.registry import PUBLIC
-from cogjax.report.labels import label, number
-from cogjax.report.score_tables import Titled, text_table
+from cogjax.report.labels import interval, label, number
+from cogjax.report.score_tables import Titled, lookup, text_table
 
-MODELS = {
+_MODELS = {
     "length": "Length",
     "textbook": "Textbook",
     "lite": "Lite",
     "encoder_alone": "Model",
-    "encoder": "Context",
-    "textbook_surprisal": "Textb.+LM",
-    "encoder_surprisal": "Model+LM",
     "yours": "Yours",
+}
+# Each heading's words and model.
+_VARIANTS = {
+    "Model,\nin context": ("all", "encoder"),
+    "Textbook,\nsurprisal": ("all", "textbook_surprisal"),
+    "Model,\nsurprisal": ("all", "encoder_surprisal"),
+    "Textbook,\ninner words": ("inner", "textbook"),
+    "Model,\ninner words": ("inner", "encoder_alone"),
 }
 
 
-def total_duration(scores: pl.DataFrame, level: str) -> pl.DataFrame:
-    """One row per corpus, with a column for each model's r², and the `ceiling`."""
+def headline(scores: pl.DataFrame, level: str = "word") -> Titled:
+    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
     rows = scores.filter(measure="total_duration", level=level)
-    return rows.pivot("model", index=["corpus", "ceiling"], values="pearson_r2")
+    table = _by_corpus(rows, {heading: ("all", model) for model, heading in _MODELS.items()})
+    own = rows.filter(words="all", model="encoder_alone").rows_by_key("corpus", named=True, unique=True)
+    ceilings = {label(name): number(row["ceiling"]) for name, row in own.items()}
+    gains = {
+        label(name): interval(row["gain"], row["gain_low"], row["gain_high"]) for name, row in own.items()
+    }
+    rival = "textbook" if level == "word" else "length"
+    added = {"Ceiling": ceilings, f"Gain over {rival} (95%)": gains}
+    table = table.with_columns(
+        pl.col("Corpus").replace_strict(cells, default="").alias(name) for name, cells in added.items()
+    )
+    return f"Squared correlation (r²) with each {level}'s total duration, on unseen corpora", table
 
 
-def headline(scores: pl.DataFrame) -> Titled:
-    models = [name for name in MODELS if name in scores["model"]]
-    independent = pl.col("corpus").is_in([name for name, entry in PUBLIC.items() if entry.independent])
-    rows = []
-    for level in ("word", "sentence"):
-        table = total_duration(scores, level)
-        gains = scores.filter(measure="total_duration", level=level, model="encoder_alone")
-        intervals = {
-            corpus: f"{number(low)} to {number(high)}"
-            for corpus, low, high in gains["corpus", "gain_low", "gain_high"].rows()
-        }
-        own = table.filter(independent).drop("corpus")
-        mean = own.select(
-            pl.when(pl.col(name).null_count() == 0).then(pl.col(name).mean()) for name in own.columns
-        )
-        mean = mean.with_columns(corpus=pl.lit("Their mean"))
-        ordered = pl.concat([table.filter(independent), mean, table.filter(~independent)], how="diagonal")
-        for row in ordered.iter_rows(named=True):
-            figures = [number(row.get(name)) for name in (*models, "ceiling")]
-            rows.append([label(level), label(row["corpus"]), *figures, intervals.get(row["corpus"], "–")])
-    header = ["Per", "Corpus", *(MODELS[name] for name in models), "Ceiling", "Gain, 95%"]
-    title = "r² for total duration on unseen corpora. The gain is the model's, over textbook or length"
-    return title, text_table(header, rows)
+def variants(scores: pl.DataFrame) -> Titled:
+    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
+    table = _by_corpus(scores.filter(measure="total_duration", level="word"), _VARIANTS)
+    return "The same with more to go on, and without each sentence's first and last word", table
+
+
+def _by_corpus(scores: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> pl.DataFrame:
+    """The corpora that are held out whole come first, with their mean where all have a score."""
+    r2 = lookup(scores, "corpus", "words", "model", value="pearson_r2")
+    columns = {name: column for name, column in columns.items() if column in scores["words", "model"].rows()}
+    values = {name: [r2.get((name, *column)) for column in columns.values()] for name in scores["corpus"]}
+    independent = {name: own for name, own in values.items() if PUBLIC[name].independent}
+    means = [None if None in own else sum(own) / len(own) for own in zip(*independent.values(), strict=True)]
+    ordered = independent | ({"Their mean": means} if independent else {}) | values
+    return text_table(
+        ["Corpus", *columns], [[label(name), *map(number, own)] for name, own in ordered.items()]
+    )

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from cogjax.report.drawing import COLOURS, dots, panels, with_legend
 from cogjax.report.labels import label, with_unit
-from cogjax.report.scored import Scored
+from cogjax.report.results import Scored
 
 _MODELS = ("encoder", "length", "encoder_alone", "textbook")
 
@@ -43,7 +43,7 @@ def _scores_and_gains(
     pair: Sequence[Axes], rows: pl.DataFrame, by: str, names: list[str], ceilings: dict[str, float | None]
 ) -> None:
     def series(model: str, *columns: str) -> dict[str, tuple]:
-        return {row[0]: row[1:] for row in rows.filter(model=model).select(by, *columns).iter_rows()}
+        return rows.filter(model=model).select(by, *columns).rows_by_key(by, unique=True)
 
     left, right = pair
     values = {label(model): series(model, "value", "low", "high") for model in _MODELS}

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cogjax.report.labels import label, number
+from cogjax.report.labels import amount, interval, label, number
+from cogjax.report.results import Scored
 from cogjax.report.score_tables import Titled, text_table
-from cogjax.report.scored import Scored
 from cogjax.report.shading import Paragraph, Scale, pieces_of, shaded_paragraphs
 from cogjax_schemas.measures import Level
 from cogjax_schemas.names import SENTENCE_KEY
@@ -23,38 +23,31 @@ class SideBySide(NamedTuple):
     predicted: list[Paragraph]
 
 
-def interval(row: dict, name: str = "value") -> str:
-    low, high = (row[bound if name == "value" else f"{name}_{bound}"] for bound in ("low", "high"))
-    return number(row[name]) + ("" if low is None else f" ({number(low)} to {number(high)})")
+class Shading(NamedTuple):
+    languages: list[SideBySide]
 
 
-def gains(scored: Scored, scores: pl.DataFrame) -> pl.DataFrame:
+def gains(scored: Scored) -> pl.DataFrame:
     """r² beside the baselines', for the mean over languages of every measure."""
-    own = scores.filter(corpus=scored.corpus.name, model="encoder", comparable=False)
-    not_comparable = set(own["level", "measure"].rows())
+    not_comparable = set(scored.scores.filter(model="encoder", comparable=False)["level", "measure"].rows())
+    baselines = ["textbook", "length"] if Level.WORD in scored.measures else ["length"]
     rows = []
     for level, measures in scored.measures.items():
         for measure in measures:
-            models = {
-                row["model"]: row for row in scored.r2(level, language="all", measure=measure).to_dicts()
-            }
-            name = label(measure) + (" *" if (level, measure) in not_comparable else "")
-            baselines = [number(models.get(model, {}).get("value")) for model in ("textbook", "length")]
-            model, ceiling = models["encoder"], scored.ceiling(level, measure)
+            models = scored.by_model(level, measure)
+            model = models["encoder"]
             rows.append(
-                [label(level), name, interval(model), *baselines, interval(model, "gain"), number(ceiling)]
+                [
+                    label(level),
+                    label(measure) + (" *" if (level, measure) in not_comparable else ""),
+                    interval(model["value"], model["low"], model["high"]),
+                    *(number(models.get(name, {}).get("value")) for name in baselines),
+                    interval(model["gain"], model["gain_low"], model["gain_high"]),
+                    number(scored.ceiling(level, measure)),
+                ]
             )
-    header = [
-        "Per",
-        "Measure",
-        "Model",
-        label("textbook"),
-        label("length"),
-        "Gain over length",
-        "Noise ceiling",
-    ]
-    table = text_table(header, rows)
-    return table if Level.WORD in scored.measures else table.drop(label("textbook"))
+    header = ["Per", "Measure", "Model", *map(label, baselines), "Gain over length", "Noise ceiling"]
+    return text_table(header, rows)
 
 
 def _at_readers_speed(scored: Scored) -> pl.DataFrame:
@@ -73,8 +66,9 @@ def worst_fitted(scored: Scored) -> pl.DataFrame:
     rows = rows.sort("error", descending=True, maintain_order=True)
     above, below = rows.filter(pl.col("error") > 0), rows.filter(pl.col("error") < 0).reverse()
     figures = {"Recorded": "recorded", "Predicted": "predicted", "At these readers' speed": "expected"}
+    measure = scored.lead(scored.finest)
     cells = [
-        [*(row[name] for name in shown.values()), *(number(row[name], 2) for name in figures.values())]
+        [*(row[name] for name in shown.values()), *(amount(row[name], measure) for name in figures.values())]
         for row in pl.concat([above.head(_WORST), below.head(_WORST)]).to_dicts()
     ]
     return text_table([*shown, *figures], cells)
@@ -91,7 +85,7 @@ def readers(scored: Scored) -> list[Titled] | None:
     return [(f"{len(rows):,} readers", text_table(header, rows))]
 
 
-def shaded_text(scored: Scored) -> list[SideBySide]:
+def shaded_text(scored: Scored) -> Shading:
     """The first scored sentences of each language. A whole sentence is shaded by its value per character."""
     fit, texts = _at_readers_speed(scored), scored.corpus.texts
     texts = texts.join(fit.drop_nulls(), SENTENCE_KEY, how="semi", maintain_order="left")
@@ -116,4 +110,4 @@ def shaded_text(scored: Scored) -> list[SideBySide]:
             for side in ("recorded", "predicted")
         ]
         shown.append(SideBySide(label(str(language)), *map(shaded_paragraphs, sides)))
-    return shown
+    return Shading(shown)

@@ -1,6 +1,6 @@
 """How things are called where people read them."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from cogjax.corpora.meco_texts import LANGUAGES
 from cogjax.corpora.registry import PUBLIC
@@ -24,6 +24,9 @@ _LABELS = (
         "length": "Length baseline",
         "mean": "Mean baseline",
         "first_pass_duration": "First-pass duration",
+        "skip_rate": "Skip rate (never fixated)",
+        "first_pass_skip_rate": "Skip rate (first pass)",
+        "max_link_length": "Max link length",
         "low_frequency_words": "Low-frequency words",
         "explained_variance": "Explained variance",
         "r2": "R²",
@@ -47,7 +50,7 @@ def label(name: str) -> str:
         return f"SVR, {name.split('_')[1]}" + " (paper's way)" * name.endswith("_minmax")
     if name in MEASURES and name != MEASURES[name].recorded_name:
         return f"{label(MEASURES[name].recorded_name)}, if fixated"
-    is_code = len(name.split("_")[0]) <= 3 and name not in ("max_link_length",)
+    is_code = len(name.split("_")[0]) <= 3
     return _LABELS.get(name, name if is_code else name.replace("_", " ").capitalize())
 
 
@@ -55,5 +58,19 @@ def with_unit(measure: str) -> str:
     return label(measure).lower() + (" (ms)" if MEASURES[measure].unit == "ms" else "")
 
 
-def number(value: Any, digits: int = 3) -> str:
-    return "–" if value is None else f"{value:.{digits if abs(value) < 100 else 0}f}"
+def lead_measure(measures: Sequence[str]) -> str:
+    """The one that stands for all where there is room for only one."""
+    return "total_duration" if "total_duration" in measures else measures[0]
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:z.{digits}f}"
+
+
+def amount(value: float | None, measure: str) -> str:
+    """Whole milliseconds, or hundredths of a count or a share."""
+    return number(value, 0 if MEASURES[measure].unit == "ms" else 2)
+
+
+def interval(value: float | None, low: float | None, high: float | None) -> str:
+    return number(value) if low is None else f"{number(value)} ({number(low)} to {number(high)})"

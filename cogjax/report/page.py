@@ -1,11 +1,11 @@
-"""`cogjax report`: one self-contained page, with its figures and tables also as files."""
+"""A run's report: one self-contained page, with its figures and tables also as files."""
 
 import base64
 import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import polars as pl
 from matplotlib.figure import Figure
 
@@ -13,44 +13,44 @@ from cogjax.corpora.naming import is_simulated
 from cogjax.corpora.registry import PUBLIC
 from cogjax.files.atomic import atomic_path, write_text
 from cogjax.files.writing import write_table
-from cogjax.report.contents import Item, Shading, sections
-from cogjax.report.drawing import STYLE, mark_as_simulated
+from cogjax.report import summary
+from cogjax.report.contents import Item, corpus_items
+from cogjax.report.corpus_tables import Shading
+from cogjax.report.drawing import mark_as_simulated
 from cogjax.report.labels import label
-from cogjax.report.results import Results, SentenceStudy
+from cogjax.report.results import Results
 from cogjax.report.shading import render
-from cogjax.report.summary import findings
-from cogjax.runs.folder import Run
-from cogjax_schemas.names import DEFAULT_RUN
 
 
-def write_report(run: str | Path = DEFAULT_RUN) -> Path:
-    """Write RUN/report.html, RUN/figures and RUN/tables. Returns the page's path."""
-    folder = Run(run)
-    results = Results(folder)
-    study = SentenceStudy.of(results)
+def write_report_page(
+    results: Results, further: Mapping[str, list[Item]], findings: Sequence[str], notes: Sequence[str]
+) -> Path:
+    """Each corpus's section, and then the `further` ones, whose `findings` and `notes` join the opening.
+
+    Call it under `drawing.STYLE`, and while holding the run for writing.
+    """
+    run = results.run
     names = dict.fromkeys([*(scored.corpus.name for scored in results.corpora), *results.settings.corpora])
     simulated = [label(name) for name in names if is_simulated(name)]
-    with folder.writing(), matplotlib.rc_context(STYLE):
-        parts = sections(results, study)
-        page = render(
-            "report.html",
-            title=_title(results),
-            settings=results.settings,
-            manifest=folder.manifest(),
-            has_paper=results.has_paper,
-            has_paper_scaling="paper" in results.scores["scaling"],
-            credits=[PUBLIC[name] for name in names if name in PUBLIC],
-            run=shlex.quote(str(run)),
-            simulated=simulated,
-            findings=list(findings(results, study)),
-            missing=dict.fromkeys(item.command for part in parts for item in part.items if item.is_missing),
-            sections=[
-                (title, [_publish(item, folder.path, simulated=bool(simulated)) for item in items])
-                for title, items in parts
-            ],
-        )
-        write_text(folder.path / "report.html", page)
-    return folder.path / "report.html"
+    sections = []
+    for title, items in [*((own.title, corpus_items(own)) for own in results.corpora), *further.items()]:
+        if shown := [item for item in items if item.command or not item.is_missing]:
+            sections.append((title, [_publish(item, run.path, simulated=bool(simulated)) for item in shown]))
+    page = render(
+        "report.html",
+        title=_title(results),
+        settings=results.settings,
+        manifest=run.manifest(),
+        notes=notes,
+        credits=[PUBLIC[name] for name in names if name in PUBLIC],
+        run=shlex.quote(str(run.path)),
+        simulated=simulated,
+        findings=[*summary.findings(results), *findings],
+        missing=dict.fromkeys(item["command"] for _, items in sections for item in items if item["missing"]),
+        sections=sections,
+    )
+    write_text(run.path / "report.html", page)
+    return run.path / "report.html"
 
 
 def _title(results: Results) -> str:
@@ -81,3 +81,10 @@ def _publish(item: Item, folder: Path, *, simulated: bool) -> dict[str, Any]:
         titled = [table.select(pl.lit(title).alias("Table"), pl.all()) for title, table in content]
         write_table(folder / "tables" / f"{item.name}.csv", pl.concat(titled, how="diagonal"))
     return item._asdict() | {"image": image, "tables": tables, "shaded": shaded, "missing": item.is_missing}
+
+
+def write_report(*arguments: Any, **options: Any) -> Path:
+    """Only until `cogjax/__init__.py` names its new home."""
+    import importlib
+
+    return importlib.import_module("cogjax.paper.report").write_report(*arguments, **options)

@@ -2,28 +2,23 @@
 
 from collections.abc import Iterator
 
-from cogjax.evaluation.scoring import shift_and_variance
-from cogjax.report.corpus_tables import interval
-from cogjax.report.labels import label, number
-from cogjax.report.results import Results, SentenceStudy
-from cogjax.report.scored import Scored
+from cogjax.report.labels import interval, label, number
+from cogjax.report.results import Results, Scored
 from cogjax_schemas.measures import Level
 
 
-def findings(results: Results, study: SentenceStudy | None) -> Iterator[str]:
+def findings(results: Results) -> Iterator[str]:
     for scored in results.corpora:
         for level in scored.measures:
             yield _against_baselines(scored, level)
     yield from _in_absolute_terms(results.corpora[0])
-    if study:
-        yield from _scrambling(study)
-    if len(results.folds) < results.settings.folds:
-        yield f"Only {len(results.folds)} of {results.settings.folds} folds are trained so far."
+    if (finished := len(results.run.scored_models())) < results.settings.folds:
+        yield f"Only {finished} of {results.settings.folds} folds are trained so far."
 
 
 def _against_baselines(scored: Scored, level: Level) -> str:
     measure = scored.lead(level)
-    models = {row["model"]: row for row in scored.r2(level, language="all", measure=measure).to_dicts()}
+    models = scored.by_model(level, measure)
     model, languages = models["encoder"], scored.r2(level, measure=measure)["language"].n_unique() - 1
     corpus = f"held-out {scored.title}" if scored.is_training else scored.title
     if languages > 1:
@@ -33,9 +28,10 @@ def _against_baselines(scored: Scored, level: Level) -> str:
         for name in ("textbook", "length")
         if name in models
     ]
+    gain = interval(model["gain"], model["gain_low"], model["gain_high"])
     text = (
         f"On {corpus}, r² for a {level}'s {label(measure).lower()} is {number(model['value'])}, against "
-        f"{' and '.join(rivals)}. The gain over length is {interval(model, 'gain')}{_verdict(model)}."
+        f"{' and '.join(rivals)}. The gain over length is {gain}{_verdict(model)}."
     )
     ceiling = scored.ceiling(level, measure)
     return text if ceiling is None else f"{text} The noise ceiling is {number(ceiling, 2)}."
@@ -61,16 +57,4 @@ def _in_absolute_terms(scored: Scored) -> Iterator[str]:
             f"In absolute terms, R² per {level} on {scored.title} is {r2['encoder', 'native']} as predicted "
             f"(length baseline: {r2['length', 'native']}), and {r2['encoder', 'calibrated']} once the "
             f"readers' speed is calibrated on other texts ({r2['length', 'calibrated']})."
-        )
-
-
-def _scrambling(study: SentenceStudy) -> Iterator[str]:
-    changes = shift_and_variance(study.scores).filter(
-        corpus=study.target.name, measure=study.lead, scaling=study.scaling, condition="scrambled"
-    )
-    if changes.height:
-        change, shift, lost = changes.select("r2_change", "shifted_mean", "lost_variance").mean().row(0)
-        yield (
-            f"Scrambling the words changes R² by {number(change, 2)} under {study.scaling} scaling: "
-            f"{number(shift, 2)} from a shifted mean, and {number(lost, 2)} from explained variance."
         )

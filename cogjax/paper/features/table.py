@@ -1,41 +1,54 @@
 """All nine features as a table, with a reason for every gap."""
 
+import statistics
 from collections.abc import Iterable
 
 import polars as pl
 
-from cogjax.paper.features import lexical
 from cogjax.paper.features.structure import structural_features
 from cogjax.paper.features.trees import Tree
-from cogjax.text.frequency import has_word_list
+from cogjax.text.frequency import has_word_list, zipf
+from cogjax.text.words import is_unspaced, with_words
 from cogjax_schemas.names import FEATURES
 from cogjax_schemas.tables import Features
 from cogjax_schemas.validation import validate
 
+_RARE_BELOW = 4  # on the Zipf scale
+
 
 def feature_table(sentences: Iterable[tuple[str | None, str, Tree | None]]) -> pl.DataFrame:
     """One row for each (text, language, tree)."""
+    texts, languages, trees = zip(*sentences, strict=True)
+    table = pl.DataFrame({"text": texts, "language": languages}, {"text": pl.String, "language": pl.String})
+    table = table.with_columns(pl.col("text").fill_null("").str.normalize("NFC"))
+    table = with_words(table).with_columns(unspaced=is_unspaced(pl.col("text"), pl.col("language")))
+    rows = []
+    for (words, language, unspaced), tree in zip(
+        table["words", "language", "unspaced"].rows(), trees, strict=True
+    ):
+        if unspaced:
+            words = [word.form for word in tree.words if word.part_of_speech != "PUNCT"] if tree else None
+        rows.append(_features(words, language, tree))
     schema = dict.fromkeys(FEATURES, pl.Float64) | {"missing_reason": pl.String}
-    table = pl.DataFrame([_features(*sentence) for sentence in sentences], schema)
-    return validate(Features, table, "The feature table")
+    return validate(Features, pl.DataFrame(rows, schema), "The feature table")
 
 
-def _features(text: str | None, language: str, tree: Tree | None) -> dict[str, float | str | None]:
+def _features(words: list[str] | None, language: str, tree: Tree | None) -> dict[str, float | str | None]:
     values: dict[str, float] = {}
     reasons = []
-    words = lexical.spaced_words(text or "")
-    if words is None and tree:
-        words = [word.form for word in tree.words if word.part_of_speech != "PUNCT"]
     if not words:
         reasons.append("no spaces between words, and no tokens" if words is None else "no text")
     else:
-        values |= lexical.length_features(words)
+        values |= {"sentence_length": len(words), "word_length": statistics.fmean(map(len, words))}
+        spelled = [word for word in words if any(map(str.isalnum, word))]  # a bare dash is not a rare word
         if not has_word_list(language):
             reasons.append(f"no word list for {language}")
-        elif frequencies := lexical.frequency_features(words, language):
-            values |= frequencies
-        else:
+        elif not spelled:
             reasons.append("only punctuation")
+        else:
+            frequencies = [zipf(word, language) for word in spelled]
+            values["word_frequency"] = statistics.fmean(frequencies)
+            values["low_frequency_words"] = sum(value < _RARE_BELOW for value in frequencies)
     if tree and tree.words[0].head is not None and any(word.part_of_speech != "_" for word in tree.words):
         values |= structural_features([tree])
     else:
