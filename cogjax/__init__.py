@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from cogjax.importing.storage import import_corpus as import_corpus
     from cogjax.paper.features.extraction import extract_features as extract_features
     from cogjax.paper.probing import probe as probe
+    from cogjax.paper.report import write_report as write_report
     from cogjax.paper.scrambling import scramble as scramble
     from cogjax.paper.svr import baselines as baselines
     from cogjax.paper.workflows import demo as demo
     from cogjax.paper.workflows import reproduce as reproduce
     from cogjax.paper.workflows import write_sample as write_sample
     from cogjax.prediction.model import load as load
-    from cogjax.report.page import write_report as write_report
     from cogjax.report.text_page import write_page as write_page
     from cogjax.training.command import train as train
 
@@ -53,7 +53,7 @@ _HOMES = {
     "scramble": "paper.scrambling",
     "train": "training.command",
     "write_page": "report.text_page",
-    "write_report": "report.page",
+    "write_report": "paper.report",
     "write_sample": "paper.workflows",
 }
 

@@ -81,10 +81,3 @@ def _publish(item: Item, folder: Path, *, simulated: bool) -> dict[str, Any]:
         titled = [table.select(pl.lit(title).alias("Table"), pl.all()) for title, table in content]
         write_table(folder / "tables" / f"{item.name}.csv", pl.concat(titled, how="diagonal"))
     return item._asdict() | {"image": image, "tables": tables, "shaded": shaded, "missing": item.is_missing}
-
-
-def write_report(*arguments: Any, **options: Any) -> Path:
-    """Only until `cogjax/__init__.py` names its new home."""
-    import importlib
-
-    return importlib.import_module("cogjax.paper.report").write_report(*arguments, **options)
