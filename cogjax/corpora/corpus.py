@@ -30,6 +30,7 @@ CONTRACTS = {
     "readings": tables.Readings,
     "words": tables.Words,
     "word_readings": tables.WordReadings,
+    "fixations": tables.Fixations,
 }
 
 
@@ -43,6 +44,7 @@ class Corpus:
     word_readings: pl.DataFrame | None = None
     split_unit: str = "text"  # what a fold holds out whole: a text, or a sentence
     passages: bool | None = None  # whether readers saw running text; by default, what its texts' sizes say
+    fixations: pl.DataFrame | None = None  # in the order of time; a trial is one reader on one text
 
     def __post_init__(self) -> None:
         for part, table in self.tables().items():
@@ -124,17 +126,19 @@ class Corpus:
         return self._with_means_if_fixated(words)
 
     def _with_means_if_fixated(self, words: pl.DataFrame) -> pl.DataFrame:
-        wanted = {m.name: pl.col(m.recorded_name) for m in IF_FIXATED if m.recorded_name in words.columns}
+        wanted = [measure for measure in IF_FIXATED if measure.recorded_name in words.columns]
         if self.word_readings is not None:
-            means = {name: value.filter(value > 0).mean() for name, value in wanted.items()}
+            times = {measure.name: pl.col(measure.recorded_name) for measure in wanted}
+            means = {name: time.filter(time > 0).mean() for name, time in times.items()}
             fixated = self.word_readings.group_by(*WORD_KEY, "word").agg(**means)
             return words.join(fixated, [*WORD_KEY, "word"], how="left", maintain_order="left")
-        if "skip_rate" not in words.columns:
-            return words
-        share = 1 - pl.col("skip_rate")
-        return words.with_columns(
-            pl.when(share > 0).then(value / share).alias(name) for name, value in wanted.items()
-        )
+        for measure in wanted:
+            # A table that knows only one kind of skipping has its zeros from that kind.
+            if rates := _filled(words, (measure.missed_by, "skip_rate")):
+                share = 1 - pl.col(rates[0])
+                mean = pl.when(share > 0).then(pl.col(measure.recorded_name) / share)
+                words = words.with_columns(mean.alias(measure.name))
+        return words
 
     def describe(self) -> str:
         table = self.sentences

@@ -24,11 +24,6 @@ LANGUAGES = {
 }
 ISO_CODES = {"du": "nl", "ee": "et", "ge": "de", "gr": "el", "no": "nb", "sp": "es"}
 WITH_WORDS = ("en", "nl", "de", "fi", "it", "es", "el", "tr", "ru", "he", "ko")
-WORD_TIMES = {
-    "total_rt": "total_duration",
-    "gaze_rt": "first_pass_duration",
-    "firstfix_rt": "first_fixation_duration",
-}
 _SURPRISAL_MODEL = "mgpt_lc"  # mGPT, given the whole text so far
 
 
@@ -60,15 +55,16 @@ def _repaired(text: str, language: str, text_id: str) -> str:
 
 
 def word_means(language: str) -> pl.DataFrame:
-    """Word means from Wilcox et al. (2023), whose files repeat each word for several language models."""
-    columns = ["trialid", "ianum", "ia", "model", "surp", *WORD_TIMES]
+    """Word means from Wilcox et al. (2023), whose files repeat each word for several language models.
+
+    Their first fixations and gazes count visits after a word was passed over, so they are left out.
+    """
+    columns = ["trialid", "ianum", "ia", "model", "surp", "total_rt"]
     table = pl.read_csv(fetch(f"meco/words/{language}.csv"), columns=columns, infer_schema=False)
-    table = table.cast({"ianum": pl.Int64}).cast(
-        dict.fromkeys(["surp", *WORD_TIMES], pl.Float64), strict=False
-    )
+    table = table.cast({"ianum": pl.Int64, "surp": pl.Float64, "total_rt": pl.Float64}, strict=False)
     # A text's first word has no surprisal there, and stands as 0.
     surprisal = pl.col("surp").filter(pl.col("model") == _SURPRISAL_MODEL, pl.col("ianum") > 1)
     areas = table.group_by("trialid", "ianum").agg(
-        pl.col("ia", *WORD_TIMES).first(), surprisal=surprisal.first()
+        pl.col("ia").first(), total_duration=pl.col("total_rt").first(), surprisal=surprisal.first()
     )
-    return areas.rename(WORD_TIMES).sort("trialid", "ianum")
+    return areas.sort("trialid", "ianum")

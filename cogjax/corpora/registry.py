@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public import copco, geco, hindi, mcfix, meco, provo, ucl, zuco
-from cogjax.corpora.sources import sources
+from cogjax.corpora.public import copco, geco, hindi, mcfix, meco, provo, psc, reading_brain, ucl, zuco
+from cogjax.corpora.sources import files_in, sources
+from cogjax.fixations.reported import OF_FIRST_PASS
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Entry:
     scoring_only: bool = False  # its terms are unclear, so nothing that cogjax ships learns from it
     independent: bool = False  # whether the benchmark holds it out whole
     companions: tuple[str, ...] = ()  # a run on this corpus is also scored on these, as in the paper
+    late_visits: bool = False  # whether its first passes include visits after a word was passed over
     structural_features: Callable[[pl.DataFrame], pl.DataFrame] | None = None  # published, for its sentences
 
 
@@ -34,6 +36,7 @@ PUBLIC = {
         passages=True,
         split_unit="sentence",  # as in the paper
         companions=("meco",),
+        late_visits=True,
         structural_features=geco.structural_features,
     ),
     "meco": Entry(
@@ -82,7 +85,23 @@ PUBLIC = {
         "Hindi",
         hindi.load_hindi,
         "Husain et al. (2015)",
-        "MIT",
+        "MIT, as the package that redistributes it",
+        passages=False,
+        independent=True,
+    ),
+    "psc": Entry(
+        "PSC",
+        psc.load_psc,
+        "Kliegl et al. (2004, 2006)",
+        "MIT, as redistributed by Vasishth and Engelmann (2021)",
+        passages=False,
+        independent=True,
+    ),
+    "reading_brain": Entry(
+        "Reading Brain",
+        reading_brain.load_reading_brain,
+        "Li and Clariana (2019)",
+        "CC0",
         passages=False,
         independent=True,
     ),
@@ -112,6 +131,13 @@ def public_facts(corpus: Corpus) -> Corpus:
     return corpus
 
 
+def without_other_definitions(corpus: Corpus) -> Corpus:
+    """The corpus without any first-pass measures that it keeps only for the paper's sake."""
+    if corpus.name not in PUBLIC or not PUBLIC[corpus.name].late_visits:
+        return corpus
+    return dataclasses.replace(corpus, sentences=corpus.sentences.drop(OF_FIRST_PASS, strict=False))
+
+
 def companions(names: Sequence[str]) -> list[str]:
     """The corpora that a run trained on these is also scored on."""
     listed = [other for name in names if name in PUBLIC for other in PUBLIC[name].companions]
@@ -120,9 +146,4 @@ def companions(names: Sequence[str]) -> list[str]:
 
 def file_checksums(names: Iterable[str]) -> dict[str, str]:
     """The files of those corpora that are public, which lie in the folders of their names."""
-    return {
-        path: source.sha256
-        for name in names
-        for path, source in sources().items()
-        if path.startswith(f"{name}/")
-    }
+    return {path: sources()[path].sha256 for name in names for path in files_in(name)}

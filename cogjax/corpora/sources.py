@@ -29,6 +29,10 @@ def sources() -> dict[str, Source]:
         }
 
 
+def files_in(folder: str) -> list[str]:
+    return [name for name in sources() if name.startswith(f"{folder}/")]
+
+
 def data_folder() -> Path:
     return Path(os.environ.get("COGJAX_DATA") or platformdirs.user_cache_path("cogjax") / "data").expanduser()
 

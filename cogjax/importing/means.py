@@ -3,13 +3,15 @@
 import polars as pl
 
 from cogjax.corpora.corpus import reader_means, word_sums
-from cogjax.tables.formats import SENTENCE_FACTS
+from cogjax.fixations.reported import OF_FIRST_PASS, REGRESSED, without_late_visits
+from cogjax.tables.formats import HAS_FIRST_PASS, SENTENCE_FACTS
 from cogjax.tables.problems import FILE_STEP, Log
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES, WORD_MEASURES
 from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_KEY
 
 _READING = ("reader", *SENTENCE_KEY)
+_FIRST_PASS_RATES = {"regression_rate", "first_pass_skip_rate"}  # a fixated word may show in neither
 
 
 def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
@@ -20,7 +22,7 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
     rows = _exclude(rows, pl.col("text").is_null(), "whose text is blank or matches no known text", log)
     for flaw in rows["flaw"].drop_nulls().unique(maintain_order=True):
         rows = _exclude(rows, pl.col("flaw").eq_missing(flaw), flaw, log)
-    if by_word and by_reader and _measures(rows) != ["regression_rate"]:
+    if by_word and by_reader and not set(_measures(rows)) <= _FIRST_PASS_RATES:
         # What a reader never saw has no place in a mean, even as a zero.
         rows = _exclude(rows, ~_fixated(rows).any().over("showing"), "of trials without any fixation", log)
     incomplete = pl.len().over("showing", "sentence_id") < pl.col("size")
@@ -38,12 +40,13 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
     again = pl.col("is_first").is_null()
     rows = _exclude(rows, again, "of sentences that the reader had read in an earlier trial", log)
     if by_word and by_reader:
-        return _with_skips(rows)
+        return _with_first_pass_skips(_with_skips(rows))
     if by_word:
         adding_up = pl.col(
             name for name in _measures(rows) if name in (*SENTENCE_MEASURES, "go_past_duration")
         )
-        return rows.with_columns(pl.when("is_mark").then(adding_up.fill_null(0)).otherwise(adding_up))
+        rows = rows.with_columns(pl.when("is_mark").then(adding_up.fill_null(0)).otherwise(adding_up))
+        return _with_first_pass_skips(rows)
     return rows
 
 
@@ -121,7 +124,7 @@ def _of_whole_word(name: str) -> pl.Expr:
     parts = pl.col(name)
     if name == "first_fixation_duration":
         return parts.filter(parts > 0).first().fill_null(parts.first())
-    if name == "skip_rate":
+    if name in ("skip_rate", "first_pass_skip_rate"):
         return parts.min()
     if name == "regression_rate":
         return parts.max()
@@ -134,7 +137,7 @@ def _measures(rows: pl.DataFrame) -> list[str]:
 
 
 def _fixated(rows: pl.DataFrame) -> pl.Expr:
-    signs = [pl.col(name) < 1 if name == "skip_rate" else pl.col(name) > 0 for name in _measures(rows)]
+    signs = [pl.col(name) != MEASURES[name].skipped_as for name in _measures(rows)]
     return pl.any_horizontal(sign.fill_null(False) for sign in signs)
 
 
@@ -152,11 +155,17 @@ def _exclude(rows: pl.DataFrame, unwanted: pl.Expr, reason: str, log: Log) -> pl
 def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:
     """A blank is a skip on a word that was never fixated, and so is a blank first pass on any word."""
     return rows.with_columns(
-        pl.when((~_fixated(rows) | MEASURES[name].first_pass) & (pl.col(name).count().over("reader") > 0))
+        pl.when((~_fixated(rows) | (name in OF_FIRST_PASS)) & (pl.col(name).count().over("reader") > 0))
         .then(pl.col(name).fill_null(MEASURES[name].skipped_as))
         .otherwise(name)
         for name in _measures(rows)
     )
+
+
+def _with_first_pass_skips(rows: pl.DataFrame) -> pl.DataFrame:
+    if HAS_FIRST_PASS in rows.columns and "first_pass_skip_rate" not in rows.columns:
+        rows = rows.with_columns(first_pass_skip_rate=1.0 - pl.col(HAS_FIRST_PASS).fill_null(0))
+    return without_late_visits(rows) if "first_pass_skip_rate" in rows.columns else rows
 
 
 def with_rates(rows: pl.DataFrame) -> pl.DataFrame:
@@ -167,9 +176,5 @@ def with_rates(rows: pl.DataFrame) -> pl.DataFrame:
         recorded = pl.any_horizontal(pl.col(overall).is_not_null())
         rows = rows.with_columns(skip_rate=pl.when(recorded).then(~_fixated(rows)).cast(float))
     if {"go_past_duration", "first_pass_duration"} <= given and "regression_rate" not in given:
-        went_back = pl.col("go_past_duration") > pl.col("first_pass_duration")
-        rows = rows.with_columns(regression_rate=went_back.cast(float))
-    if "first_pass_skip" in given and "regression_rate" in rows.columns:
-        passed_over = pl.col("first_pass_skip").eq_missing(1) & pl.col("regression_rate").is_not_null()
-        rows = rows.with_columns(regression_rate=pl.when(passed_over).then(0.0).otherwise("regression_rate"))
+        rows = rows.with_columns(REGRESSED)
     return rows

@@ -22,7 +22,10 @@ from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES, WORD_MEASURES
 from cogjax_schemas.names import ROW
 
-_ONLY_FOR_WORDS = {*WORD_MEASURES, "surprisal", "first_pass_skip", "word_id"} - {*SENTENCE_MEASURES, *GO_PAST}
+_ONLY_FOR_WORDS = {*WORD_MEASURES, "surprisal", formats.HAS_FIRST_PASS, "word_id"} - {
+    *SENTENCE_MEASURES,
+    *GO_PAST,
+}
 
 
 class Report(NamedTuple):

@@ -3,14 +3,14 @@
 import polars as pl
 
 from cogjax.files.numbers import parse_numbers
-from cogjax.tables.formats import GO_PAST, LABELS
+from cogjax.tables.formats import GO_PAST, HAS_FIRST_PASS, LABELS
 from cogjax.tables.problems import Log
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 from cogjax_schemas.tables import ReportedValues
 from cogjax_schemas.validation import validate
 
-_FLAGS = ("skip_rate", "regression_rate", "first_pass_skip")
+_FLAGS = ("skip_rate", "regression_rate", "first_pass_skip_rate", HAS_FIRST_PASS)
 # People read at about 40 ms a character, so these bounds only tell one unit from another.
 _LEAST_MS_PER_CHARACTER, _MOST_MS_PER_CHARACTER = 2, 4000
 _LEAST_MS = 8  # the logarithm of a reading time is less

@@ -9,6 +9,7 @@ from cogjax_schemas.names import STRUCTURAL_FEATURES
 Columns = dict[str, tuple[str, ...]]  # for each of our columns, their names, the most certain first
 
 GO_PAST = ("go_past_duration", "selective_go_past_duration")  # regression duration is their difference
+HAS_FIRST_PASS = "has_first_pass"  # stands in for a missing first_pass_skip_rate
 SENTENCE_FACTS = ("text_order", "family", *STRUCTURAL_FEATURES)
 PLACES = ("reader", "language", "trial", "text_id", "condition", "sentence_id", "word_id")
 LABELS = (*PLACES, "word", "text", "definition", "family")  # every other column holds numbers
@@ -38,7 +39,6 @@ def _own(names: Iterable[str]) -> Columns:
     return {name: (name,) for name in names}
 
 
-# IA_SKIP, WORD_SKIP and firstrun.skip mean "not on the first pass", whereas skip_rate means "never".
 _GECO_MEASURES: Columns = {
     "fixation_count": ("WORD_FIXATION_COUNT",),
     "total_duration": ("WORD_TOTAL_READING_TIME",),
@@ -46,7 +46,8 @@ _GECO_MEASURES: Columns = {
     "first_fixation_duration": ("WORD_FIRST_FIXATION_DURATION",),
     "go_past_duration": ("WORD_GO_PAST_TIME",),
     "selective_go_past_duration": ("WORD_SELECTIVE_GO_PAST_TIME",),
-    "first_pass_skip": ("WORD_SKIP",),
+    "first_pass_skip_rate": ("WORD_SKIP",),
+    HAS_FIRST_PASS: ("WORD_FIRST_FIX_PROGRESSIVE",),
 }
 _DATA_VIEWER_MEASURES: Columns = {
     "fixation_count": ("IA_FIXATION_COUNT",),
@@ -56,7 +57,8 @@ _DATA_VIEWER_MEASURES: Columns = {
     "go_past_duration": ("IA_REGRESSION_PATH_DURATION",),
     "selective_go_past_duration": ("IA_SELECTIVE_REGRESSION_PATH_DURATION",),
     "regression_rate": ("IA_REGRESSION_OUT",),
-    "first_pass_skip": ("IA_SKIP",),
+    "first_pass_skip_rate": ("IA_SKIP",),
+    HAS_FIRST_PASS: ("IA_FIRST_FIX_PROGRESSIVE",),
 }
 _POPEYE_MEASURES: Columns = {
     "fixation_count": ("nfix", "total.nfix"),
@@ -66,7 +68,7 @@ _POPEYE_MEASURES: Columns = {
     "go_past_duration": ("firstrun.gopast", "gopast"),
     "selective_go_past_duration": ("firstrun.gopast.sel", "gopast.sel"),
     "regression_rate": ("firstrun.reg.out",),
-    "first_pass_skip": ("firstrun.skip",),
+    "first_pass_skip_rate": ("firstrun.skip",),
 }
 _READERS = ("participant", "subject", "subj", "sub", "pp", "reader")
 # `text_id` is an item, the same for every reader. `trial` is only the order of presentation.
@@ -79,6 +81,7 @@ _EVERYWHERE = _merged(
         "reader": (*_READERS, *_numbered(*_READERS), "RECORDING_SESSION_LABEL", "DATA_FILE", "uniform_id"),
         "text_id": ("text_id", "item_id", "item", *_numbered("text", "item")),
         "language": ("language", "lang"),
+        HAS_FIRST_PASS: ("FFP",),  # em2's name
     },
 )
 
@@ -129,6 +132,7 @@ TABLE = _format(
         "word_id": (*_numbered("word"), "word_pos", "word_position", "IA_ID", "ianum"),
         "word": ("word", "IA_LABEL", "ia"),
         "text": ("text", "sentence"),
+        "first_pass_skip_rate": (*_EVERYWHERE["first_pass_skip_rate"], "skip"),
     },
 )
 FORMATS = (GECO, DATA_VIEWER, POPEYE_WORDS, POPEYE_SENTENCES, TABLE)

@@ -96,6 +96,14 @@ class WordReadings(Words):
         unique = ["reader", *names.WORD_KEY]
 
 
+class Fixations(SentenceKey):
+    """Fixations on words, each reader's in the order of time."""
+
+    reader: str
+    word_id: int
+    fixation_duration: float = _amount(nullable=False)
+
+
 class Features(Table):
     """Null where a feature cannot be computed; `missing_reason` then says why."""
 

@@ -8,10 +8,12 @@ import polars as pl
 import pytest
 
 import cogjax
+from cogjax.fixations.reported import OF_FIRST_PASS
 from cogjax.text.segmenting import tidied
 from cogjax_schemas.measures import WORD_MEASURES
 from reports import read_report
 
+pytestmark = pytest.mark.slow
 NOT_NATIVE = [22, 24, 26, 27, 34, 36]
 IMPORTS = {
     "copco": {
@@ -85,13 +87,17 @@ def by_word(areas):
 def assert_same_means(words, expected):
     assert words["word"].to_list() == expected["word"].to_list()
     measures = [name for name in WORD_MEASURES if name in words.columns and name in expected.columns]
-    assert len(measures) >= 2
+    assert measures
     np.testing.assert_allclose(words.select(measures), expected.select(measures).cast(float), atol=0.001)
 
 
-@pytest.mark.parametrize("name", ["copco", "hindi", "mcfix", "provo", "ucl", "zuco"])
+@pytest.mark.parametrize("name", ["hindi", "mcfix", "provo", "reading_brain", "ucl", "zuco"])
 def test_loaders(name, expected):
     words = cogjax.load_corpus(name).words
+    if name in ("hindi", "provo", "ucl"):  # the other script takes their first passes as they were published
+        words = words.drop(OF_FIRST_PASS, strict=False)
+    if name == "reading_brain":
+        expected = expected.with_columns(text_id="sentence_id")
     if name == "provo":  # a spreadsheet made this label 0.9, and the other script does not match it
         words, expected = (table.filter(pl.col("word") != "90%") for table in (words, expected))
     if name == "zuco":  # the loader restores four damaged characters, and drops sentences without a word

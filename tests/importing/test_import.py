@@ -59,10 +59,10 @@ def test_texts_are_known_by_content_and_not_by_presentation_order(imported):
     assert (corpus.definition, corpus.readings.height, corpus.word_readings.height) == ("word_sum", 6, 18)
 
 
-def test_a_skip_is_zero_and_a_first_pass_skip_keeps_its_dwell_time(imported):
+def test_a_skip_is_zero_and_a_first_pass_skip_keeps_only_its_total_time(imported):
     rows = trial("a", 1, CAT)
     rows[0], rows[1][-1] = skipped(rows[0]), 1
-    assert imported(rows)[0].sentences.select(SENTENCE_MEASURES).row(0) == (2, 200, 180, 60)
+    assert imported(rows)[0].sentences.select(SENTENCE_MEASURES).row(0) == (2, 200, 90, 30)
 
 
 def test_a_trial_that_was_never_seen_is_not_in_the_mean(imported):

@@ -1,41 +1,63 @@
-"""CopCo (Hollenstein et al. 2022): Danish speeches and articles, shown a paragraph at a time."""
+"""CopCo (Hollenstein et al. 2022): Danish speeches and articles, shown a paragraph at a time.
+
+The go-past times of its published word files are wrong, so every measure comes from the fixation reports.
+"""
 
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import REGRESSED, from_readers
-from cogjax.corpora.sources import fetch, sources
+from cogjax.corpora.public.building import from_fixations
+from cogjax.corpora.sources import fetch, files_in
+from cogjax.fixations.strays import are_strays
+from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
 
 _PRACTICE_SPEECH = 1327
-_MEASURES = {
-    "number_of_fixations": "fixation_count",
-    "word_total_fix_dur": "total_duration",
-    "word_first_pass_dur": "first_pass_duration",
-    "word_first_fix_dur": "first_fixation_duration",
-    "word_go_past_time": "go_past_duration",
-}
-_PLACE = ["speechId", "paragraphId", "sentenceId", "wordId"]
+_WORDS_FILE = "copco/fixations/word2char_IA_mapping.csv"
 
 
 def load_copco() -> Corpus:
-    files = [name for name in sources() if name.startswith("copco/")]
-    rows = pl.concat(_read(name) for name in files).rename(_MEASURES)
-    rows = rows.filter(pl.col("speechId") != _PRACTICE_SPEECH, pl.col("paragraphId") >= 0)
-    rows = rows.filter(pl.col("fixation_count").sum().over("reader", "speechId", "paragraphId") > 0)
-    rows = rows.sort(_PLACE).select(
-        "reader",
-        "word",
-        pl.col(*_MEASURES.values()).fill_null(0),
+    words = _words()
+    # Each character has an interest area, and they are numbered through the paragraph.
+    length = pl.col("word").str.len_chars().cast(int)
+    areas = words.select(
+        *WORD_KEY,
+        place=pl.int_range(pl.len()).over("text_id"),
+        end=length.cum_sum().over("text_id") + 1,
+        length=length,
+    )
+    areas = areas.with_columns(area=pl.int_ranges(pl.col("end") - pl.col("length"), "end")).explode("area")
+    fixations = pl.concat(_fixations(name) for name in files_in("copco") if name != _WORDS_FILE)
+    fixations = fixations.join(areas, ["text_id", "area"], maintain_order="left")
+    fixations = fixations.filter(~are_strays(fixations, ["reader", "text_id"], "place"))
+    return from_fixations("copco", fixations, words)
+
+
+def _words() -> pl.DataFrame:
+    """Words that no-break spaces join share a row there. Here the space stays at the end of the first."""
+    columns = ["speechId", "paragraphId", "sentenceId", "wordId", "word"]
+    table = pl.read_csv(fetch(_WORDS_FILE), columns=columns, schema_overrides={"word": pl.String})
+    table = table.filter(pl.col("speechId") != _PRACTICE_SPEECH, pl.col("paragraphId") >= 0)
+    words = table.sort("speechId", "paragraphId", "wordId").select(
         language=pl.lit("da"),
         text_id=pl.format("{}-{}", "speechId", "paragraphId"),
         sentence_id="sentenceId",
-        word_id="wordId",
+        word=pl.col("word").str.extract_all(r"\s*\S+\s*"),
     )
-    return from_readers("copco", rows.with_columns(REGRESSED))
+    word_id = pl.int_range(1, pl.len() + 1).over(SENTENCE_KEY)
+    return words.explode("word").select(*SENTENCE_KEY, word_id=word_id, word="word")
 
 
-def _read(name: str) -> pl.DataFrame:
+def _fixations(name: str) -> pl.DataFrame:
     path = fetch(name)
-    types = {"word": pl.String} | dict.fromkeys(_PLACE, pl.Int64) | dict.fromkeys(_MEASURES, pl.Float64)
-    table = pl.read_csv(path, columns=list(types), schema_overrides=types)
-    return table.with_columns(reader=pl.lit(path.stem))
+    # Quotation marks in the cells are not escaped.
+    report = pl.scan_csv(path, separator="\t", quote_char=None, infer_schema=False, glob=False)
+    return (
+        report.rename(lambda column: column.strip('"'))
+        .select(
+            reader=pl.lit(path.stem.removeprefix("FIX_report_")),
+            text_id=pl.format("{}-{}", "speechid", "paragraphid"),
+            area=pl.col("CURRENT_FIX_INTEREST_AREA_ID").cast(int, strict=False),
+            fixation_duration=pl.col("CURRENT_FIX_DURATION").cast(float),
+        )
+        .collect()
+    )

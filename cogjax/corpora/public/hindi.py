@@ -7,7 +7,7 @@ from cogjax.corpora.public.building import from_readers
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import read_table
 
-_COLUMNS = ["subj", "expt", "item", "roi", "word_lex", "TFT", "FPRT", "FFD", "RPD", "RBRT", "RBRC"]
+_COLUMNS = ["subj", "expt", "item", "roi", "word_lex", "FFP", "TFT", "FPRT", "FFD", "RPD", "RBRT", "RBRC"]
 _LONGEST_WORD = 25  # three sentences have a longer one, which is garbled
 
 
@@ -28,5 +28,6 @@ def load_hindi() -> Corpus:
         go_past_duration="RPD",
         regression_duration=pl.col("RPD") - pl.col("RBRT"),
         regression_rate=(pl.col("RBRC") > 0).cast(float),
+        first_pass_skip_rate=1.0 - pl.col("FFP"),
     )
     return from_readers("hindi", rows)

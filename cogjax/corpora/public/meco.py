@@ -3,7 +3,7 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus, reader_means, split_words
-from cogjax.corpora.meco_texts import ISO_CODES, LANGUAGES, WITH_WORDS, WORD_TIMES, passages, word_means
+from cogjax.corpora.meco_texts import ISO_CODES, LANGUAGES, WITH_WORDS, passages, word_means
 from cogjax.corpora.sources import fetch, sources
 from cogjax.text.alignment import cut_passage, letters, match_areas
 from cogjax_schemas.errors import CogjaxError
@@ -66,7 +66,7 @@ def _words(sentences: pl.DataFrame, language: str) -> pl.DataFrame:
     for (text_id,), text in words.group_by("text_id", maintain_order=True):
         recorded = areas.filter(trialid=text_id)
         pairs = list(match_areas(text["word"].to_list(), recorded["ia"].to_list()))
-        values = recorded[[area for _, area in pairs]].select(*WORD_TIMES.values(), "surprisal")
+        values = recorded[[area for _, area in pairs]].select("total_duration", "surprisal")
         parts.append(text[[word for word, _ in pairs]].select(WORD_KEY).hstack(values))
     # A hyphenated word has one area for each part.
     surprisal = pl.col("surprisal")
@@ -75,8 +75,7 @@ def _words(sentences: pl.DataFrame, language: str) -> pl.DataFrame:
         .drop_nulls("total_duration")
         .group_by(WORD_KEY)
         .agg(
-            pl.col("total_duration", "first_pass_duration").sum(),
-            pl.col("first_fixation_duration").max(),
+            pl.col("total_duration").sum(),
             pl.when(surprisal.null_count() == 0).then(surprisal.sum()),
         )
     )

@@ -3,9 +3,10 @@
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import REGRESSED, from_readers
+from cogjax.corpora.public.building import from_readers
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import read_table
+from cogjax.fixations.reported import REGRESSED
 from cogjax.text.alignment import match_areas
 from cogjax.text.segmenting import STOP
 
@@ -19,11 +20,12 @@ _TIMES = {
 
 def load_provo() -> Corpus:
     """The recordings lack some punctuation and each text's first word, so the words come from the items."""
-    columns = ["sub", "item", "word", "wordID", "sent", *_TIMES]
+    columns = ["sub", "item", "word", "wordID", "sent", "skip", *_TIMES]
     table = read_table(fetch("provo/Provo.Rda"), columns, only_known=True)
     table = table.drop_nulls("word").unique(["sub", "item", "word"], keep="first", maintain_order=True)
     recorded = table.rename(_TIMES).select(
         pl.col(*_TIMES.values()).fill_null(0),
+        first_pass_skip_rate=pl.col("skip").cast(float),
         reader="sub",
         text_id=pl.col("item").cast(int),
         area=pl.col("word").cast(int),
@@ -54,9 +56,8 @@ def _shown_words(recorded: pl.DataFrame) -> pl.DataFrame:
                 language=pl.lit("en"),
                 text_id=text_id,
                 sentence_id=sentence_id.fill_null(1),
-                word_id=pl.int_range(1, len(words) + 1),
                 word=pl.Series(words),
                 area=own["area"].gather(places),
             )
         )
-    return pl.concat(parts)
+    return pl.concat(parts).with_columns(word_id=pl.int_range(1, pl.len() + 1).over("text_id", "sentence_id"))

@@ -11,6 +11,7 @@ _MS_PER_SAMPLE = 2
 
 
 def load_zuco() -> Corpus:
+    """Its mean first fixations and gazes count visits after a word was passed over, so they are left out."""
     table = pl.concat(
         pl.read_csv(fetch(f"zuco/{part}_dataset.csv")).with_columns(part=pl.lit(part))
         for part in ("train", "val", "test")
@@ -25,8 +26,6 @@ def load_zuco() -> Corpus:
         word=word,
         fixation_count="n_fix",
         total_duration=pl.col("total_fix_dur") * _MS_PER_SAMPLE,
-        first_pass_duration=pl.col("first_pass_dur") * _MS_PER_SAMPLE,
-        first_fixation_duration=pl.col("first_fix_dur") * _MS_PER_SAMPLE,
         skip_rate=1 - pl.col("fix_prob"),
     )
     # The files start a new sentence after every full stop, which leaves some of just "...".
