@@ -9,13 +9,13 @@ import tokenizers
 from safetensors.numpy import save_file
 
 from cogjax.corpora import sample
-from cogjax.model import surprisal
-from cogjax.model.decoder import Decoder, DecoderConfig
+from cogjax.model.architectures import ARCHITECTURES
+from cogjax.model.decoder import Decoder
 from cogjax.model.encoder import Encoder, EncoderConfig
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
 from cogjax.model.spans import Spans
-from cogjax.model.word_pieces import GPT2_LANDMARKS
+from cogjax.model.word_pieces import ENGLISH_VOCABULARIES
 
 SPECIALS = ["<s>", "<pad>", "</s>", "<unk>"]
 # Small enough for every test to compile only a few shapes.
@@ -26,6 +26,18 @@ QUICK = {
     "validate_every": 4,
     "learning_rate": 3e-3,
     "precision": "float32",
+}
+TINY_GPT2 = {
+    "model_type": "gpt2",
+    "n_embd": 16,
+    "n_inner": None,
+    "n_head": 2,
+    "n_layer": 2,
+    "n_positions": 32,
+    "activation_function": "gelu_new",
+    "layer_norm_epsilon": 1e-5,
+    "scale_attn_weights": True,
+    "scale_attn_by_inverse_layer_idx": False,
 }
 
 
@@ -59,8 +71,7 @@ def write_tiny_model(folder):
     return _write(folder, tokenizer, {"model_type": "xlm-roberta", **dataclasses.asdict(config)}, tensors)
 
 
-def write_tiny_language_model(folder, english_only=False, **settings):
-    """GPT-2 with a window of 32. With `english_only`, its vocabulary passes for GPT-2's own."""
+def byte_level_tokenizer():
     tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())
     bytes_ = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.pre_tokenizer, tokenizer.decoder = bytes_, tokenizers.decoders.ByteLevel()
@@ -68,26 +79,32 @@ def write_tiny_language_model(folder, english_only=False, **settings):
         vocab_size=400, initial_alphabet=bytes_.alphabet(), show_progress=False
     )
     tokenizer.train_from_iterator(sample_texts(), trainer)
-    if english_only:
-        tokenizer.model = _with_gpt2s_landmarks(json.loads(tokenizer.to_str())["model"])
-    tokenizer.add_special_tokens(["<|endoftext|>"])
-    config = DecoderConfig(tokenizer.get_vocab_size(), 16, 2, 2, n_positions=32, **settings)
+    return tokenizer
+
+
+def write_tiny_language_model(folder, english_only=False, tokenizer=None):
+    """GPT-2 with a window of 32. With `english_only`, its vocabulary passes for GPT-2's own."""
+    if tokenizer is None:
+        tokenizer = byte_level_tokenizer()
+        if english_only:
+            tokenizer.model = _with_gpt2s_landmarks(json.loads(tokenizer.to_str())["model"])
+        tokenizer.add_special_tokens(["<|endoftext|>"])
+    settings, gpt2 = TINY_GPT2 | {"vocab_size": tokenizer.get_vocab_size()}, ARCHITECTURES["gpt2"]
     random = np.random.default_rng(0)
     tensors = {
-        surprisal.checkpoint_name(name): random.normal(bool(re.search(r"ln_.\.weight", name)), 0.3, shape)
-        for name, shape in shapes(Decoder(config, "float32")).items()
+        gpt2.checkpoint_name(name): random.normal(name.endswith("norm.weight"), 0.3, shape)
+        for name, shape in shapes(Decoder(gpt2.decoder_config(settings), "float32")).items()
     }
-    for name in ["wte.weight"] if config.tie_word_embeddings else ["wte.weight", "lm_head.weight"]:
-        tensors[name] = random.normal(0, 0.3, (config.vocab_size, 16))
-    ends = dict.fromkeys(["bos_token_id", "eos_token_id"], config.vocab_size - 1)
-    return _write(folder, tokenizer, {"model_type": "gpt2", **dataclasses.asdict(config), **ends}, tensors)
+    tensors[gpt2.subword_table] = random.normal(0, 0.3, (settings["vocab_size"], settings["n_embd"]))
+    return _write(folder, tokenizer, settings, tensors)
 
 
 def _with_gpt2s_landmarks(model):
-    free_ids = (id_ for id_ in range(50_257) if id_ not in GPT2_LANDMARKS.values())
-    tokens = [token for token in model["vocab"] if token not in GPT2_LANDMARKS]
-    tokens += [f"unused{number}" for number in range(50_257 - len(tokens) - len(GPT2_LANDMARKS))]
-    vocabulary = dict(zip(tokens, free_ids, strict=True)) | GPT2_LANDMARKS
+    landmarks = ENGLISH_VOCABULARIES["GPT-2"]
+    free_ids = (id_ for id_ in range(50_257) if id_ not in landmarks.values())
+    tokens = [token for token in model["vocab"] if token not in landmarks]
+    tokens += [f"unused{number}" for number in range(50_257 - len(tokens) - len(landmarks))]
+    vocabulary = dict(zip(tokens, free_ids, strict=True)) | landmarks
     return tokenizers.models.BPE(vocabulary, [tuple(pair) for pair in model["merges"]])
 
 

@@ -27,8 +27,12 @@ class Entry(NamedTuple):
         return checksum
 
 
+def cache_root() -> Path:
+    return platformdirs.user_cache_path("cogjax")
+
+
 def cache_folder(kind: str) -> Path:
-    return platformdirs.user_cache_path("cogjax") / kind
+    return cache_root() / kind
 
 
 def remembered(folder: Path, key: object, compute: Callable[[], Entry]) -> Entry:

@@ -35,6 +35,7 @@ class Int8Dense(nnx.Module):
     """A linear layer with 8-bit products. Each token and each output has its own scale."""
 
     def __init__(self, dense: Dense) -> None:
+        assert dense.bias is not None  # only the encoder runs in 8 bits
         weight, scale = _quantize(dense.weight[...], axis=dense.axes.index("i"))
         self.weight, self.scale, self.bias = nnx.Param(weight), nnx.Param(scale), dense.bias
         self.axes = dense.axes

@@ -50,14 +50,17 @@ class Dense(nnx.Module):
     side first, so that the weight's gradient needs only the smaller of its two operands transposed.
     """
 
-    def __init__(self, inputs: int, outputs: int, precision: str, inputs_first: bool = False) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, precision: str, *, inputs_first: bool = False, bias: bool = True
+    ) -> None:
         self.weight = parameter(inputs, outputs) if inputs_first else parameter(outputs, inputs)
-        self.bias = parameter(outputs)
+        self.bias = parameter(outputs) if bias else None
         self.precision = precision
         self.axes = "io" if inputs_first else "oi"
 
     def __call__(self, x: Float[Array, "tokens inputs"]) -> Float[Array, "tokens outputs"]:
-        return _product(self.precision, self.axes, x, self.weight[...]) + self.bias[...][None]
+        product = _product(self.precision, self.axes, x, self.weight[...])
+        return product if self.bias is None else product + self.bias[...][None]
 
 
 class LayerNorm(nnx.Module):
@@ -68,6 +71,16 @@ class LayerNorm(nnx.Module):
 
     def __call__(self, x: Float[Array, "tokens size"]) -> Float[Array, "tokens size"]:
         return standardize(x, self.epsilon) * self.weight[...][None] + self.bias[...][None]
+
+
+class RMSNorm(nnx.Module):
+    def __init__(self, size: int, epsilon: float) -> None:
+        self.weight = parameter(size)
+        self.epsilon = epsilon
+
+    def __call__(self, x: Float[Array, "... size"]) -> Float[Array, "... size"]:
+        scale = jax.lax.rsqrt(jnp.square(x).mean(-1, keepdims=True) + self.epsilon)
+        return x * scale * jnp.broadcast_to(self.weight[...], x.shape)
 
 
 def einsum(formula: str, left: Array, right: Array) -> Array:

@@ -12,7 +12,8 @@ import numpy as np
 import tokenizers
 
 from cogjax.files.cache import Entry, cache_folder, remembered
-from cogjax.model.checkpoint import Checkpoint, as_written
+from cogjax.model.checkpoint import Checkpoint
+from cogjax.model.model_files import as_written
 
 _FIRST_SUBWORDS = ["<s>", "<pad>", "</s>", "<unk>"]  # the tokenizer's other settings hold their ids
 
@@ -48,7 +49,7 @@ def _build(settings: dict, vocabulary: list[tuple[str, float]]) -> tokenizers.To
 
 def _vocabulary(checkpoint: Checkpoint) -> Entry:
     """The vocabulary as arrays, which load at once, and the rest of tokenizer.json."""
-    settings = json.loads(checkpoint.read_tokenizer().to_str())
+    settings = json.loads(checkpoint.files.read_tokenizer().to_str())
     vocabulary = settings["model"].pop("vocab")
     is_like_xlmr = (
         settings["model"]["type"] == "Unigram"

@@ -20,14 +20,17 @@ class LogProbabilities(NamedTuple):
 
 
 class NextSubword:
-    """`table` has each subword's output vector, and `groups` (subwords, groups) says which it belongs to."""
+    """`table` has each subword's output vector, and `groups` (subwords, groups) says which it belongs to.
+
+    `table` is changed in place, since it can take gigabytes.
+    """
 
     def __init__(self, table: np.ndarray, groups: np.ndarray, precision: str) -> None:
         # Adding to all logits changes no probability. GPT-2's lie near -100, where rounding costs most.
-        centred = _in_slices(table - table.mean(0, dtype=np.float64).astype(np.float32))
+        table -= table.mean(0, dtype=np.float64).astype(np.float32)
         with_all = np.column_stack([np.ones(len(table)), groups]).astype(np.float32)
         self._table, self._groups = on_all_devices(
-            (centred.astype(precision, copy=False), _in_slices(with_all))
+            (_in_slices(table).astype(precision, copy=False), _in_slices(with_all))
         )
 
     def __call__(self, states: np.ndarray, targets: np.ndarray) -> LogProbabilities:

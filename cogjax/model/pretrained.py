@@ -1,5 +1,6 @@
 """Reading an XLM-R checkpoint in Hugging Face's layout, without PyTorch."""
 
+import dataclasses
 import functools
 import re
 
@@ -8,9 +9,11 @@ import numpy as np
 from cogjax.model.checkpoint import Checkpoint
 from cogjax.model.encoder import Encoder, EncoderConfig
 from cogjax.model.layers import shapes
+from cogjax.model.model_files import CONFIG, TOKENIZER, ModelFiles
 from cogjax.model.tokenizer import Tokenizer
 
 SUBWORD_TABLE = "embeddings.word_embeddings.weight"
+_SETTINGS = {"model_type": "xlm-roberta", "hidden_act": "gelu", "position_embedding_type": "absolute"}
 # Our name for a tensor, and the checkpoint's tensors that are stacked to make it.
 _NAMES = {
     r"embeddings\.positions": ["embeddings.position_embeddings.weight"],
@@ -29,12 +32,10 @@ _NAMES = {
 
 def checkpoint_names(name: str) -> list[str]:
     """The checkpoint's tensors that make up one of the encoder's."""
-    return [
-        m.expand(theirs)
-        for ours, parts in _NAMES.items()
-        if (m := re.fullmatch(ours, name))
-        for theirs in parts
-    ]
+    for pattern, parts in _NAMES.items():
+        if match := re.fullmatch(pattern, name):
+            return [match.expand(part) for part in parts]
+    raise KeyError(name)
 
 
 def is_transposed(name: str) -> bool:
@@ -46,13 +47,18 @@ class Pretrained(Checkpoint):
     """A checkpoint of XLM-R's architecture."""
 
     def __init__(self, name: str, revision: str | None = None) -> None:
-        super().__init__(name, revision, option="--model", prefix="roberta.")
-        self.require_settings(
-            {"model_type": "xlm-roberta", "hidden_act": "gelu", "position_embedding_type": "absolute"}
-        )
-        self.config = self.config_as(EncoderConfig)
+        files = ModelFiles(name, revision, option="--model")
+        files.require_settings(_SETTINGS)
+        files.require(TOKENIZER)
+        super().__init__(files, prefix="roberta.", described_by=[CONFIG, TOKENIZER])
+        known = {field.name for field in dataclasses.fields(EncoderConfig)}
+        self.config = EncoderConfig(**{key: value for key, value in files.settings.items() if key in known})
         # Task heads are not ours to load, and position_ids is a counter that old checkpoints stored.
         self.require_tensors(self._expected_shapes(), r"(embeddings|encoder)\.(?!position_ids)", "XLM-R")
+
+    def __reduce__(self) -> tuple:
+        """A pickle holds no weights, only where to find them."""
+        return Pretrained, (self.name, self.checksum)
 
     @functools.cached_property
     def tokenizer(self) -> Tokenizer:
@@ -69,8 +75,8 @@ class Pretrained(Checkpoint):
 
     def _expected_shapes(self) -> dict[str, list[int]]:
         expected = {SUBWORD_TABLE: [self.config.vocab_size, self.config.hidden_size]}
-        for name, ours in shapes(Encoder(self.config, "float32")).items():
-            rows, *rest = ours[::-1] if is_transposed(name) else ours
+        for name, shape in shapes(Encoder(self.config, "float32")).items():
+            rows, *rest = shape[::-1] if is_transposed(name) else shape
             parts = checkpoint_names(name)
             expected |= {part: [rows // len(parts), *rest] for part in parts}
         return expected

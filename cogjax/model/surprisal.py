@@ -1,4 +1,4 @@
-"""Word surprisal from a language model of GPT-2's architecture.
+"""Word surprisal from a causal language model.
 
 A subword that starts with a space also says that the word before it is over. That part of its probability is
 moved to the earlier word, as Pimentel and Meister (2024) and Oh and Schuler (2024) derive:
@@ -6,7 +6,7 @@ moved to the earlier word, as Pimentel and Meister (2024) and Oh and Schuler (20
     P(word | context) = P(its subwords | context) * P(space | context, word) / P(space | context)
 
 The end of the text counts as a space. The first word has no space before it, so its divisor is the
-probability of starting without one.
+probability of starting without one. Between words that no space parts, as in Chinese, nothing is moved.
 """
 
 import functools
@@ -17,18 +17,26 @@ from typing import NamedTuple
 import numpy as np
 
 from cogjax.model import runtime
+from cogjax.model.architectures import architecture_of
 from cogjax.model.batching import run_batches
 from cogjax.model.checkpoint import Checkpoint
-from cogjax.model.decoder import ACTIVATIONS, Decoder, DecoderConfig
+from cogjax.model.decoder import Decoder
+from cogjax.model.description import describe, describing_files
 from cogjax.model.formats import for_inference
 from cogjax.model.layers import shapes
+from cogjax.model.model_files import ModelFiles
 from cogjax.model.next_subword import LogProbabilities, NextSubword
 from cogjax.model.packing import Tokens
 from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
 from cogjax.model.word_pieces import Cut, PieceTokenizer
-from cogjax_schemas.errors import CogjaxError
+from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL
 
-SUBWORD_TABLE = "wte.weight"
+# The shipped model's slopes were fitted to this commit's bits.
+_PINNED = {DEFAULT_LANGUAGE_MODEL: "607a30d783dfa663caf39e06633721c8d4cfcd7e"}
+_LONGEST_WINDOW = 2048  # subwords; attention's time grows with its square
+_STORED_CONSTANTS = (
+    r"\.(attn|attention)\.(masked_)?bias|inv_freq"  # masks and frequencies, in old checkpoints
+)
 _SPACE, _NO_SPACE = 0, 1  # the groups of subwords; the end of the text is in both
 
 
@@ -52,12 +60,18 @@ class LanguageModel:
 
     def __init__(self, name: str, precision: str = "auto", revision: str | None = None) -> None:
         self.precision = runtime.resolve_precision("auto" if precision == "int8" else precision)
-        self._checkpoint = checkpoint = Checkpoint(name, revision, option="--lm", prefix="transformer.")
-        checkpoint.require_settings({"model_type": "gpt2", "add_cross_attention": False})
-        self.name, self.config = checkpoint.name, checkpoint.config_as(DecoderConfig)
-        self._output_table = SUBWORD_TABLE if self.config.tie_word_embeddings else "lm_head.weight"
-        self._tokenizer = PieceTokenizer(checkpoint)
-        self._check()
+        files = ModelFiles(name, revision or _PINNED.get(name), option="--lm")
+        self._architecture = architecture = architecture_of(files.settings)
+        description = describe(files)
+        self.name, self.config = files.name, architecture.decoder_config(description.settings)
+        self._tokenizer = PieceTokenizer(description, self.config.subwords, self.name)
+        self._checkpoint = Checkpoint(files, architecture.prefix, describing_files(files))
+        self._input_table, self._output_table = self._table_names(description.settings["tie_word_embeddings"])
+        self._check_weights()
+
+    def __reduce__(self) -> tuple:
+        """A pickle holds no weights, only where to find them."""
+        return LanguageModel, (self.name, self.precision, self.revision)
 
     @property
     def revision(self) -> str:
@@ -66,13 +80,13 @@ class LanguageModel:
 
     @property
     def is_english_only(self) -> bool:
-        """Whether the model has GPT-2's own vocabulary, which was made from English text."""
-        return self._tokenizer.is_gpt2s
+        return self._tokenizer.is_english_only
 
     def surprisal(self, texts: Sequence[str], spans: Spans) -> np.ndarray:
         """Bits for each word, given all that comes before it in its text.
 
-        Past the model's window, a word is given at least half a window of what comes before.
+        Past the model's window, a word is given at least half a window of what comes before. A word that the
+        vocabulary cannot spell gets NaN.
         """
         distinct = Distinct.of(texts, spans)
         words = distinct.spans
@@ -87,7 +101,8 @@ class LanguageModel:
             np.concatenate([cut.start for cut in cuts]),
             np.concatenate([cut.end for cut in cuts]),
         )
-        return sum_runs(self._subword_bits(cuts), *overlapping(words, subwords))
+        bits = np.where(np.concatenate([cut.is_spelled for cut in cuts]), self._subword_bits(cuts), np.nan)
+        return sum_runs(bits, *overlapping(words, subwords))
 
     def _subword_bits(self, cuts: list[Cut]) -> np.ndarray:
         """Each subword's part in its word's surprisal."""
@@ -95,7 +110,8 @@ class LanguageModel:
         lengths = np.array([len(cut.ids) + 1 for cut in cuts])
         starts = np.cumsum(lengths) - lengths
         following = np.roll(ids, -1)
-        found = self._predict(ids, following, list(_windows(starts, lengths, self.config.n_positions)))
+        window = min(self.config.positions, _LONGEST_WINDOW)
+        found = self._predict(ids, following, list(_windows(starts, lengths, window)))
 
         space_follows = self._starts_with_space[following]
         space_follows[starts + lengths - 1] = [cut.space_would_follow for cut in cuts]
@@ -107,51 +123,51 @@ class LanguageModel:
 
     def _predict(self, ids: np.ndarray, following: np.ndarray, windows: list[_Window]) -> LogProbabilities:
         found = LogProbabilities(np.empty(len(ids)), np.empty((len(ids), 2)))
-        vectors = functools.partial(self._checkpoint.rows, SUBWORD_TABLE)
+        vectors = functools.partial(self._checkpoint.rows, self._input_table)
+        next_subword = self._next_subword  # first, so that the layers reuse the memory that it loads through
         for indices, packed, states in run_batches(self._decoder, [w.tokens(ids) for w in windows], vectors):
             is_new = packed.shares.ravel() > 0
             window_starts = np.array([windows[index].start for index in indices])
             places = (window_starts[packed.sentences] + packed.positions - 1).ravel()[is_new]
-            found.target[places], found.groups[places] = self._next_subword(states[is_new], following[places])
+            found.target[places], found.groups[places] = next_subword(states[is_new], following[places])
         return found
 
     @functools.cached_property
     def _decoder(self) -> Decoder:
         decoder = Decoder(self.config, self.precision)
-        return for_inference(decoder, lambda name: self._checkpoint.tensor(checkpoint_name(name)))
+        return for_inference(
+            decoder, lambda name: self._checkpoint.tensor(self._architecture.checkpoint_name(name))
+        )
 
     @functools.cached_property
     def _starts_with_space(self) -> np.ndarray:
-        return self._tokenizer.starts_with_space(self.config.vocab_size)
+        return self._tokenizer.starts_with_space()
 
     @functools.cached_property
     def _next_subword(self) -> NextSubword:
         groups = np.column_stack([self._starts_with_space, ~self._starts_with_space])
-        groups[self._tokenizer.closing] = True
+        groups[self._tokenizer.closings] = True
         return NextSubword(self._checkpoint.tensor(self._output_table), groups, self.precision)
 
-    def _check(self) -> None:
-        config = self.config
-        if config.activation_function not in ACTIVATIONS:
-            raise CogjaxError(
-                f"The model {self.name} uses the activation {config.activation_function!r}, "
-                f"but cogjax runs only {', '.join(ACTIVATIONS)}."
-            )
-        if self._tokenizer.size > config.vocab_size:
-            raise CogjaxError(
-                f"The tokenizer of {self.name} has {self._tokenizer.size} subwords, "
-                f"but the model has only {config.vocab_size}. Save the two together again."
-            )
+    def _table_names(self, are_tied: bool) -> tuple[str, str]:
+        """Of the input and output tables. As in transformers, tying only fills in one that is not stored."""
+        input_table = self._architecture.subword_table
+        output_table = "embed_out.weight" if "embed_out.weight" in self._checkpoint else "lm_head.weight"
+        if are_tied and output_table not in self._checkpoint:
+            return input_table, input_table
+        if are_tied and input_table not in self._checkpoint:
+            return output_table, output_table
+        return input_table, output_table
+
+    def _check_weights(self) -> None:
+        architecture, config = self._architecture, self.config
         expected = {
-            checkpoint_name(name): list(shape) for name, shape in shapes(Decoder(config, "float32")).items()
+            architecture.checkpoint_name(name): list(shape)
+            for name, shape in shapes(Decoder(config, "float32")).items()
         }
-        expected |= dict.fromkeys([SUBWORD_TABLE, self._output_table], [config.vocab_size, config.n_embd])
-        # Old checkpoints also stored the attention masks.
-        self._checkpoint.require_tensors(expected, r"h\.(?!\d+\.attn\.(masked_)?bias)", "GPT-2")
-
-
-def checkpoint_name(name: str) -> str:
-    return name.replace("h.layers.", "h.")
+        expected |= dict.fromkeys([self._input_table, self._output_table], [config.subwords, config.size])
+        in_layers = rf"{architecture.layers}\.(?!.*({_STORED_CONSTANTS})$)"
+        self._checkpoint.require_tensors(expected, in_layers, architecture.title)
 
 
 def _windows(starts: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[_Window]:

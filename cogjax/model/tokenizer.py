@@ -73,7 +73,7 @@ class Tokenizer:
 
     @functools.cached_property
     def _whole(self) -> Backend:
-        tokenizer = self._checkpoint.read_tokenizer()
+        tokenizer = self._checkpoint.files.read_tokenizer()
         return _with_specials_hidden(Backend(tokenizer, np.arange(self._vocabulary_size, dtype=np.int32)))
 
 

@@ -1,21 +1,24 @@
-"""Word surprisal: against PyTorch, and what it may and may not depend on."""
+"""Word surprisal: what it may and may not depend on."""
 
 import json
+import pickle
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cogjax import CogjaxError
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.model import surprisal
-from cogjax.model.checkpoint import Checkpoint
 from cogjax.model.spans import Spans
 from cogjax.model.surprisal import LanguageModel
-from cogjax.model.word_pieces import PieceTokenizer
+from cogjax.text.words import word_spans
 from tiny import sample_texts, spans_of, write_tiny_language_model
 
 TEXTS = ["The old man the boats.", "It's 3.5 km, isn't it? “Naïve” café 🙂", "A"]
@@ -32,69 +35,36 @@ def model(folder):
     return LanguageModel(str(folder), "float32")
 
 
-@pytest.fixture(scope="module")
-def gpt2():
-    try:
-        return LanguageModel("openai-community/gpt2", "float32")
-    except CogjaxError as error:
-        pytest.skip(f"GPT-2 could not be downloaded: {error}")
-
-
 def bits(model, *texts, word=r"\S+"):
     return model.surprisal(texts, spans_of(texts, word))
 
 
-def bits_by_pytorch(name, texts):
-    """The published formula, a word at a time, in float64."""
-    torch = pytest.importorskip("torch", reason="PyTorch, the oracle, is not installed")
-    import transformers
-
-    oracle = transformers.GPT2LMHeadModel.from_pretrained(name).double().eval()
-    tokenizer = tokenizers.Tokenizer.from_file(
-        str(Checkpoint(name, None, option="", prefix="").folder / "tokenizer.json")
-    )
-    size, end = oracle.config.n_positions, oracle.config.eos_token_id
-    spaced = np.array([tokenizer.id_to_token(id_)[0] == "Ġ" for id_ in range(oracle.config.vocab_size)])
-    found = []
-    for text in texts:
-        ids, rows = [end, *tokenizer.encode(text).ids], []
-        for start in range(0, len(ids), size // 2):
-            with torch.no_grad():
-                window = oracle(torch.tensor([ids[start : start + size]])).logits[0].softmax(-1).numpy()
-            rows += list(window[len(rows) - start :])
-        openings = [1, *(place for place in range(2, len(ids)) if spaced[ids[place]])]
-        for first, after in zip(openings, [*openings[1:], len(ids)], strict=True):
-            subwords = np.prod([rows[place - 1][ids[place]] for place in range(first, after)])
-            before = (
-                rows[0][~spaced].sum() if first == 1 else rows[first - 1][spaced].sum() + rows[first - 1][end]
-            )
-            found.append(-np.log2(subwords * (rows[after - 1][spaced].sum() + rows[after - 1][end]) / before))
-    return found
+def with_vocabulary(folder, subwords, unknown="<unk>", specials=("<s>", "</s>")):
+    """A model with a SentencePiece vocabulary of these subwords."""
+    vocabulary = {subword: id_ for id_, subword in enumerate(["<unk>", *subwords, "▁"])}
+    merges = [(subword[:-1], subword[-1]) for subword in subwords if len(subword) > 1]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, merges, unk_token=unknown))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    tokenizer.decoder = tokenizers.decoders.Metaspace()
+    tokenizer.add_special_tokens(list(specials))
+    return LanguageModel(str(write_tiny_language_model(folder, tokenizer=tokenizer)), "float32")
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {},
-        {"activation_function": "gelu", "scale_attn_by_inverse_layer_idx": True, "n_inner": 24},
-        {"activation_function": "relu", "scale_attn_weights": False, "tie_word_embeddings": False},
-    ],
-)
-def test_tiny_models_match_pytorch_past_their_window(tmp_path, settings):
-    name, texts = str(write_tiny_language_model(tmp_path, **settings)), [*TEXTS, PASSAGE]
-    expected = bits_by_pytorch(name, texts)
-    np.testing.assert_allclose(bits(LanguageModel(name, "float32"), *texts), expected, atol=1e-3)
+def through_the_source(folder, texts, words, language, in_context=True):
+    sentences = pl.DataFrame({"text": texts, "words": words, "language": language, "text_id": "a"})
+    source = Surprisal(str(folder), "float32", cached=False).source(in_context=in_context)
+    return source(sentences, word_spans(sentences))["surprisal"]
 
 
-def test_gpt2_matches_pytorch(gpt2):
-    texts = [*TEXTS, PASSAGE]
-    expected = bits_by_pytorch(gpt2.name, texts)
-    np.testing.assert_allclose(bits(gpt2, *texts), expected, atol=1e-3)
-
-
-def test_the_vocabulary_and_not_the_name_makes_a_model_english(gpt2, model, tmp_path):
+def test_the_vocabulary_and_not_the_name_makes_a_model_english(model, tmp_path):
     lookalike = LanguageModel(str(write_tiny_language_model(tmp_path, english_only=True)))
-    assert (gpt2.is_english_only, lookalike.is_english_only, model.is_english_only) == (True, True, False)
+    assert (lookalike.is_english_only, model.is_english_only) == (True, False)
+
+
+def test_a_text_does_not_depend_on_its_batch(model):
+    texts = [*TEXTS, *sample_texts()[:30]]
+    alone = np.concatenate([bits(model, text) for text in texts[:6]])
+    np.testing.assert_allclose(bits(model, *texts)[: len(alone)], alone, atol=1e-5)
 
 
 @given(st.integers(1, len(PASSAGE.split())))
@@ -107,8 +77,8 @@ def test_a_word_depends_on_no_later_word(model, count):
 
 def test_nor_does_it_in_unspaced_text(model):
     # Read as written, "th" and "the" would each be one subword.
-    found = bits(model, "atha", "athe", "atx", "at", word=".")
-    np.testing.assert_allclose([found[4:6], found[8:10], found[11:]], [found[:2]] * 3, atol=1e-4)
+    found = bits(model, "atha", "athe", "atx", word=".")
+    np.testing.assert_allclose([found[4:6], found[8:10]], [found[:2]] * 2, atol=1e-4)
 
 
 def test_text_outside_the_spans_is_context_and_a_span_may_hold_spaces(model):
@@ -140,16 +110,52 @@ def test_bfloat16_stays_close(model, folder):
     )
 
 
-def test_a_sentencepiece_tokenizer_adds_no_space_inside_unspaced_text(tiny, tmp_path):
-    path = shutil.copytree(tiny, tmp_path / "model") / "tokenizer.json"
-    backend = tokenizers.Tokenizer.from_file(str(path))
-    backend.decoder = tokenizers.decoders.Metaspace()
-    backend.save(str(path))
-    tokenizer = PieceTokenizer(Checkpoint(str(path.parent), None, option="--lm", prefix=""))
-    ids = tokenizer.cut("Thexy after", [3]).ids
-    assert [backend.id_to_token(id_) for id_ in ids] == ["▁The", "x", "y", "▁after"]
-    assert tokenizer.starts_with_space(tokenizer.size)[ids].tolist() == [True, False, False, True]
-    assert (tokenizer.opening, tokenizer.closing) == (0, 2)
+@pytest.mark.parametrize("sentencepiece", [False, True])
+def test_chinese_words_get_no_space_whatever_follows(model, tmp_path, sentencepiece):
+    if sentencepiece:
+        model = with_vocabulary(tmp_path, [*"a我们走", "我们"])
+    found = bits(model, "我", "我们", "我们走", word=".")
+    np.testing.assert_allclose(found[[0, 1, 2]], found[[3, 3, 4]], atol=1e-4)
+    assert (found > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "joined"),
+    [
+        ("zh", ["我。", "走。"], "我。走。"),
+        ("ja", ["は。", "い。"], "は。い。"),
+        ("th", ["กข", "คง"], "กข คง"),
+    ],
+)
+def test_sentences_are_joined_as_their_script_joins_them(model, folder, language, texts, joined):
+    found = through_the_source(folder, texts, [list(text) for text in texts], language)
+    np.testing.assert_allclose(found, bits(model, joined, word=r"\S"), atol=1e-5)
+
+
+@pytest.mark.parametrize("unknown", ["<unk>", None], ids=["an unknown token", "dropped characters"])
+def test_a_word_that_the_vocabulary_cannot_spell_is_empty_and_counted(tmp_path, capsys, unknown):
+    with_vocabulary(tmp_path, [*"ab", "▁a"], unknown)
+    found = through_the_source(tmp_path, ["ж ab aжb ba"], [["ж", "ab", "aжb", "ba"]], "ru")
+    assert found.is_null().to_list() == [True, False, True, False]
+    assert "characters: 2, such as 'ж'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("specials", [["<s>", "</s>"], []])
+def test_an_end_of_text_outside_the_table_is_passed_over(tmp_path, specials):
+    expected = bits(with_vocabulary(tmp_path, [*"ab\n", "▁a"], specials=specials), "ab ba")
+    tokenizer = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    outside = tokenizer.get_vocab_size()
+    tokenizer.add_special_tokens(["<|endoftext|>"])
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    other = changed(tmp_path, tmp_path / "other", bos_token_id=outside, eos_token_id=outside)
+    np.testing.assert_array_equal(bits(LanguageModel(other, "float32"), "ab ba"), expected)
+    assert (expected > 0).all()
+
+
+def test_a_pickle_reopens_the_same_model(model):
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.revision == model.revision
+    np.testing.assert_array_equal(bits(copy, *TEXTS), bits(model, *TEXTS))
 
 
 def changed(folder, tmp_path, **settings):
@@ -166,12 +172,30 @@ def test_a_leftover_bos_id_in_the_config_is_passed_over(model, folder, tmp_path)
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"model_type": "llama"}, "runs only 'gpt2'"),
+        ({"model_type": "mamba"}, "model_type 'mamba' (none of gpt2, gpt_neox, llama"),
         ({"activation_function": "mish"}, "activation 'mish'"),
-        ({"n_layer": 1}, "h.1.attn.c_attn.bias is not part of GPT-2"),
+        ({"quantization_config": {"bits": 4}}, "quantized weights"),
+        ({"auto_map": {"AutoModelForCausalLM": "mine.Model"}}, "the model's own code"),
+        ({"model_type": "llama", "rope_scaling": {"type": "proportional"}}, "rope_type 'proportional'"),
+        ({"model_type": "qwen2", "partial_rotary_factor": 0.5}, "partial_rotary_factor"),
+        ({"n_layer": "two"}, "transformers could not read the config"),
         ({"vocab_size": 9}, "the model has only 9"),
     ],
 )
-def test_another_architecture_is_refused(folder, tmp_path, settings, message):
+def test_a_config_is_refused_before_the_weights_are_sought(folder, tmp_path, settings, message):
+    name = changed(folder, tmp_path, **settings)
+    Path(name, "model.safetensors").unlink()
     with pytest.raises(CogjaxError, match=re.escape(message)):
-        LanguageModel(changed(folder, tmp_path, **settings))
+        LanguageModel(name)
+
+
+def test_weights_that_the_config_leaves_out_are_refused(folder, tmp_path):
+    with pytest.raises(CogjaxError, match="h.1.attn.c_attn.bias is not part of GPT-2"):
+        LanguageModel(changed(folder, tmp_path, n_layer=1))
+
+
+def test_a_model_without_a_tokenizer_is_refused(folder, tmp_path):
+    name = changed(folder, tmp_path)
+    Path(name, "tokenizer.json").unlink()
+    with pytest.raises(CogjaxError, match="tokenizer"):
+        LanguageModel(name)

@@ -12,6 +12,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from cogjax import CogjaxError
+from cogjax.files import cache
 from cogjax.model import checkpoint
 from cogjax.model.pretrained import Pretrained
 
@@ -19,13 +20,13 @@ COMMIT = "c" * 40
 OPEN = """
 import sys, time
 from cogjax import CogjaxError
-from cogjax.model.checkpoint import Checkpoint
+from cogjax.model.pretrained import Pretrained
+from cogjax.model.surprisal import LanguageModel
 
 time.sleep = lambda seconds: None  # between the client's retries
 for name in sys.argv[1:]:
-    name, _, revision = name.partition("@")
     try:
-        print(Checkpoint(name, revision or None, option="--model", prefix="").checksum)
+        print((LanguageModel if name.endswith("lm") else Pretrained)(name).revision)
     except CogjaxError as error:
         print(error)
 """
@@ -65,7 +66,7 @@ def test_the_checksum_covers_more_than_the_weights(folder, file):
 
 def test_a_large_file_is_hashed_again_only_after_a_change(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "_SLOW_TO_HASH_BYTES", 0)
-    monkeypatch.setattr(checkpoint.platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path / "cache")
     revision = Pretrained(str(folder)).revision
     with monkeypatch.context() as patch:
         patch.delattr(hashlib, "file_digest")
@@ -137,15 +138,21 @@ def open_models(home, *names, **environment):
     ).stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_each_failed_download_gets_its_own_advice(hub, tmp_path):
-    names = ["lab/fine", "lab/gated", "lab/bin", "lab/dropped"]
-    fine, gated, only_bin, dropped = open_models(tmp_path, *names, HF_ENDPOINT=f"http://{hub}")
+    names = ["lab/fine", "lab/gated", "lab/bin", "lab/dropped", "lab/lm"]
+    fine, gated, only_bin, remedy, dropped, unknown = open_models(
+        tmp_path, *names, HF_ENDPOINT=f"http://{hub}"
+    )
     assert fine == COMMIT
     assert "is gated" in gated and "log in" in gated
-    assert "has no model.safetensors" in only_bin and "save_pretrained" in only_bin
+    assert "has no model.safetensors" in only_bin and f"revision='{COMMIT}').save_pretrained" in remedy
     assert "did not supply it" in dropped and "connection" in dropped
+    assert "model_type 'xlm-roberta'" in unknown
+    assert [path.name for path in tmp_path.glob("hub/models--lab--lm/snapshots/*/*")] == ["config.json"]
 
 
+@pytest.mark.slow
 def test_a_refusing_proxy_stops_only_what_is_not_yet_downloaded(hub, tmp_path):
     open_models(tmp_path, "lab/fine", HF_ENDPOINT=f"http://{hub}")
     behind_proxy = {"HF_ENDPOINT": f"https://{hub}", "HTTPS_PROXY": f"http://{hub}"}
