@@ -5,17 +5,18 @@ import threading
 
 import jax
 import numpy as np
+import requests
 from jax.experimental import multihost_utils
 
 from cogjax_schemas.errors import CogjaxError
 
+_METADATA_SECONDS = 10
 _joined = threading.Event()  # a connection that the caller made is the caller's to end
 
 
 def connect() -> None:
-    """Join the other hosts, if the environment names any. Must come before JAX's first use."""
-    in_tpu_pod = "," in os.environ.get("TPU_WORKER_HOSTNAMES", "")
-    if not ("JAX_COORDINATOR_ADDRESS" in os.environ or in_tpu_pod) or jax.distributed.is_initialized():
+    """Join the other hosts, if there are any. Must come before JAX's first use."""
+    if jax.distributed.is_initialized() or not ("JAX_COORDINATOR_ADDRESS" in os.environ or _in_tpu_pod()):
         return
     try:
         count, index = (os.environ.get(name) for name in ("JAX_NUM_PROCESSES", "JAX_PROCESS_ID"))
@@ -58,6 +59,31 @@ def check_agreement(*numbers: int) -> None:
     gathered = np.reshape(multihost_utils.process_allgather(np.array(numbers, np.int32)), (-1, len(numbers)))
     if (gathered != gathered[0]).any():
         raise CogjaxError("The hosts see different states of the run. Put --run on a disk that they share.")
+
+
+def _in_tpu_pod() -> bool:
+    """Looks where JAX does: Kubernetes lists the hosts in the environment, and a TPU VM in its metadata."""
+    environment = os.environ
+    hosts = environment.get("TPU_PROCESS_ADDRESSES") or environment.get("TPU_WORKER_HOSTNAMES")
+    # Importing JAX sets the first where it finds a TPU, and the second where it does not.
+    on_tpu_vm = "TPU_ML_PLATFORM" in environment and "TPU_SKIP_MDS_QUERY" not in environment
+    if on_tpu_vm and not hosts:
+        hosts = _instance_attribute("worker-network-endpoints")
+    has_several_slices = environment.get("MEGASCALE_NUM_SLICES", "1") != "1"
+    return "," in (hosts or "") or has_several_slices
+
+
+def _instance_attribute(name: str) -> str | None:
+    server = os.environ.get("GCE_METADATA_IP", "metadata.google.internal")
+    url = f"http://{server}/computeMetadata/v1/instance/attributes/{name}"
+    try:
+        answer = requests.get(url, headers={"Metadata-Flavor": "Google"}, timeout=_METADATA_SECONDS)
+    except requests.RequestException as error:
+        raise CogjaxError(
+            f"Could not ask this TPU VM whether it is part of a pod ({type(error).__name__}). "
+            "If it is not, set TPU_SKIP_MDS_QUERY=1."
+        ) from None
+    return answer.text if answer.ok else None
 
 
 def _wants_all_devices() -> bool:
