@@ -16,8 +16,8 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # leave the pee
 
 import jax
 
-from cogjax.estimators.recipes import Recipe
 from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.rounds import AllAtOnce
 from cogjax.fine_tuning.step import Step
 from cogjax.model import runtime
@@ -32,7 +32,7 @@ PEERS = ("eager", "compiled")
 
 
 def time_cogjax(subwords: list[np.ndarray], layers: int, folds: int, steps: int) -> dict[str, float]:
-    random, recipe = np.random.default_rng(0), Recipe()
+    random, recipe = np.random.default_rng(0), FineTuningRecipe()
     config = RegressorConfig(EncoderConfig(num_hidden_layers=layers), 4, runtime.resolve_precision())
     step = Step(config, recipe.weight_decay, recipe.clip_norm)
     sizes = shapes(Regressor(config)) | {"subword_table": (GECO_SUBWORDS, 768)}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from cogjax.benchmarking.suite import Suite, public_corpora
 
 from cogjax.benchmarking.scores import scored_words
-from cogjax.benchmarking.suite import Suite, public_corpora
 from cogjax.calibration.bounds import bounds_key, interval
 from cogjax.calibration.fitting import Uncalibrated, fit_readers, from_words, with_intervals
 from cogjax.calibration.stored import Fit

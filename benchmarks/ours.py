@@ -8,8 +8,8 @@ import numpy as np
 from workers import Contestant, serve
 
 import cogjax
-from cogjax.estimators.recipes import Recipe
 from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import Step
 from cogjax.model import runtime
 from cogjax.model.layers import einsum
@@ -22,7 +22,7 @@ from cogjax_schemas.names import DEFAULT_MODEL
 
 def step() -> Contestant:
     tune_process()  # as fine-tuning does
-    pretrained, recipe, random = Pretrained(DEFAULT_MODEL), Recipe(), np.random.default_rng(0)
+    pretrained, recipe, random = Pretrained(DEFAULT_MODEL), FineTuningRecipe(), np.random.default_rng(0)
     subwords = pretrained.tokenizer(cogjax.load_corpus("geco").sentences["text"].to_list())
     vocabulary = np.unique(np.concatenate([*subwords, [1]]))
     config = RegressorConfig(pretrained.config, 4, runtime.resolve_precision())

@@ -7,7 +7,7 @@ from typer import Option
 
 import cogjax
 from cogjax_cli.options import ModelName, RunFolder
-from cogjax_cli.printing import print_summary
+from cogjax_cli.printing import print_summary, print_tables
 from cogjax_schemas.names import DEFAULT_CORPUS, DEFAULT_MODEL, DEFAULT_RUN, DEMO_RUN
 
 Folds = Annotated[int, Option(help="The number of cross-validation folds.")]
@@ -29,7 +29,9 @@ def train(
             metavar="NAME|FILE", help="A public corpus or your own recordings. Repeatable. Default: geco."
         ),
     ] = None,
-    recipe: Annotated[str, Option(metavar="NAME", help="paper, transfer, multilingual or words.")] = "paper",
+    recipe: Annotated[
+        str, Option(metavar="NAME", help="paper, transfer, multilingual, words or shipped.")
+    ] = "paper",
     model: ModelName = DEFAULT_MODEL,
     only_fold: Annotated[int | None, Option(help="Train just this fold, counting from 0.")] = None,
     seed: Seed = 42,
@@ -77,7 +79,12 @@ def train(
         min_gain=min_gain,
         ridge_penalty=ridge_penalty,
     )
-    if not scores.is_empty():  # it is on all hosts but the first
+    if recipe == "shipped":
+        from cogjax.report.benchmark_tables import headline
+
+        print_tables([headline(scores)])
+        print(f"\nWrote {run}.")
+    elif not scores.is_empty():  # it is on all hosts but the first
         print_summary(run, scores["corpus"].unique(maintain_order=True).to_list())
 
 

@@ -1,26 +1,24 @@
 """`cogjax benchmark`."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from cogjax.benchmarking import shipping
-from cogjax.benchmarking.outside import read_outside
+from cogjax.benchmarking.held_out import HeldOutCorpora
+from cogjax.benchmarking.outside import public_corpora, read_outside
 from cogjax.benchmarking.scores import only_scored, score_corpus
-from cogjax.benchmarking.suite import Suite, public_corpora
-from cogjax.calibration.bounds import Bounds
-from cogjax.calibration.held_out_bounds import pooled_bounds
+from cogjax.calibration.held_out_bounds import bounds_for_new_corpora
 from cogjax.corpora.corpus import Corpus
-from cogjax.estimators.recipes import SHIPPED
+from cogjax.estimators.recipes import RECIPES, SHIPPED_RECIPE
+from cogjax.estimators.trainer import Trainer
 from cogjax.files.atomic import atomic_path
 from cogjax.files.writing import check_output, write_table
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
 from cogjax.progress import progress_bar
 from cogjax.report.benchmark_figure import save_benchmark_figure
-from cogjax.runs.folder import Run
-from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL
 
 
@@ -41,33 +39,35 @@ def benchmark(
     """
     path = Path(out) / (f"benchmark-{Path(predictions).stem}.csv" if predictions else "benchmark.csv")
     check_output(path, overwrite)
-    if save_model and (Run(save_model).is_occupied() or Path(save_model).is_file()):
-        raise CogjaxError(f"{save_model} is not empty. Choose a new folder.")
+    if save_model:
+        shipping.check_new_folder(save_model)
     corpora = public_corpora()
     outside = read_outside(Path(predictions), corpora) if predictions else {}
-    pretrained = Pretrained(str(model))
-    suite = Suite(corpora, SHIPPED, pretrained, Surprisal(str(lm), precision, cached=True), precision)
-    held_out = {
-        corpus.name: suite.held_out_predictions(corpus)
-        for corpus in progress_bar("Holding out", iterable=corpora, unit="corpus")
-    }
-    parts = []
-    for corpus in corpora:
-        rows = pl.concat([held_out[corpus.name], outside.get(corpus.name, pl.DataFrame())], how="diagonal")
-        others = [other for other in suite.training if other is not corpus]
-        parts.append(score_corpus(corpus, only_scored(rows, corpus), _bounds(others, held_out)))
-    table = pl.concat(parts).fill_nan(None)
+    language_model = Surprisal(str(lm), precision, cached=True)
+    trainer = Trainer(
+        RECIPES[SHIPPED_RECIPE], Pretrained(str(model)), precision, language_model=language_model
+    )
+    table = score_held_out(trainer, corpora, Path(save_model) if save_model else None, outside)
     write_table(path, table, overwrite=overwrite)
     with atomic_path(path.with_suffix(".png")) as partial:
         save_benchmark_figure(table, partial)
-    if save_model:
-        # A measure that only one corpus teaches has no held-out errors, so its own have to do.
-        fitted = {corpus.name: suite.fitted_predictions(corpus) for corpus in suite.training}
-        bounds = _bounds(suite.training, fitted) | _bounds(suite.training, held_out)
-        shipping.save_model(Path(save_model), suite, pretrained, bounds, table)
     return table
 
 
-def _bounds(corpora: list[Corpus], predictions: Mapping[str, pl.DataFrame]) -> Bounds:
-    pairs = [(corpus, predictions[corpus.name].lazy()) for corpus in corpora]
-    return pooled_bounds(pairs, for_new_corpora=True)
+def score_held_out(
+    trainer: Trainer, corpora: Sequence[Corpus], model_folder: Path | None, outside: dict[str, pl.DataFrame]
+) -> pl.DataFrame:
+    """The benchmark's table, with another system's `outside` predictions. Saves the final model if asked."""
+    held_out = HeldOutCorpora(trainer, corpora)
+    predictions = {corpus.name: held_out.predictions(corpus) for corpus in corpora}
+    parts = []
+    for corpus in progress_bar("Scoring", iterable=corpora, unit="corpus", delay=2):
+        rows = pl.concat([predictions[corpus.name], outside.get(corpus.name, pl.DataFrame())], how="diagonal")
+        others = [other for other in held_out.training if other is not corpus]
+        parts.append(
+            score_corpus(corpus, only_scored(rows, corpus), bounds_for_new_corpora(others, predictions))
+        )
+    table = pl.concat(parts).fill_nan(None)
+    if model_folder:
+        shipping.save_model(model_folder, held_out, predictions, table)
+    return table

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from cogjax.benchmarking.scores import scored_words
-from cogjax.benchmarking.suite import public_corpora
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.registry import PUBLIC, load_public
 from cogjax.evaluation.predictions import prediction_tables
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_table
@@ -21,6 +21,10 @@ from cogjax_schemas.validation import refuse_repeats
 OUTSIDE = "yours"  # its name in the `model` column
 _KEY = ("corpus", *WORD_KEY)
 _COLUMNS = {f"predicted_{name}": measure for name, measure in MEASURES.items()}
+
+
+def public_corpora() -> list[Corpus]:
+    return [load_public(name) for name in PUBLIC]
 
 
 def export_benchmark_words(out: str | Path, *, overwrite: bool = False) -> pl.DataFrame:

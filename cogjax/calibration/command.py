@@ -6,15 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from cogjax.calibration import stored as calibration
 from cogjax.calibration.fitting import fit_population
-from cogjax.calibration.stored import Calibration, Population
+from cogjax.calibration.stored import FILE, Calibration, Population
 from cogjax.corpora.corpus import Corpus
 from cogjax.importing.loading import CorpusSource, load_corpus
-from cogjax.prediction.predictors import open_predictor
 from cogjax.progress import say
 from cogjax.runs import tables
 from cogjax.runs.folder import SHIPPED, Run
+from cogjax.runs.models import StoredModels
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_RUN
 
@@ -66,7 +65,7 @@ def redo_calibration(run: Run, *, has_new_folds: bool) -> None:
             say(f"The model has changed, so it is calibrated for {code} again.")
             populations |= _fitted(run, tables.read_corpus_folder(folder, code))[0]
         else:
-            outdated = shutil.copyfile(run.path / calibration.FILE, run.path / f"outdated-{calibration.FILE}")
+            outdated = shutil.copyfile(run.path / FILE, run.path / f"outdated-{FILE}")
             say(f"The model has changed. Calibrate it for {code} again; the old factors are in {outdated}.")
     Calibration(populations, _model_names(run)).save(run.path)
 
@@ -84,10 +83,10 @@ def _check_target(source: Run, target: Run, data: Corpus, overwrite: bool) -> No
 
 
 def _fitted(run: Run, data: Corpus) -> tuple[dict[str, Population], pl.DataFrame]:
-    predictor = open_predictor(run, run.predicting_models(), cached=True)
+    models = StoredModels(run, run.predicting_models(), cached=True)
     populations, errors = {}, []
     for code in data.sentences["language"].unique(maintain_order=True):
-        populations[code], own = fit_population(predictor, _means_in(data, code))
+        populations[code], own = fit_population(models, _means_in(data, code))
         errors.append(own.select(pl.lit(code).alias("language"), pl.all()))
     return populations, pl.concat(errors)
 

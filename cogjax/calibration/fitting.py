@@ -1,7 +1,7 @@
 """Fitting a population's speed and slopes to a few recordings, and cross-validating that fit."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -9,15 +9,16 @@ import polars as pl
 from cogjax.calibration.bounds import bounds_key, fit_margins
 from cogjax.calibration.stored import Fit, Population
 from cogjax.corpora.corpus import Corpus
+from cogjax.estimators.base import ENCODER, LITE, Estimator
 from cogjax.estimators.consistency import within_bounds
-from cogjax.estimators.ridge.equations import departure_penalty
-from cogjax.estimators.ridge.model import Prediction, WordModel
+from cogjax.estimators.ridge.equations import change_penalty
+from cogjax.estimators.ridge.model import subsets, variant_name
 from cogjax.estimators.ridge.sums import WORD_WEIGHT
+from cogjax.inputs.extraction import WordInputs
 from cogjax.inputs.facts import Fact
 from cogjax.inputs.named import needs
-from cogjax.inputs.reading import Part
-from cogjax.prediction.predictors import FineTuned, Predictor, Way
 from cogjax.progress import say
+from cogjax.runs.models import StoredModels
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES, Level, Measure
 
@@ -33,47 +34,51 @@ ADJUSTED = (
 
 @dataclasses.dataclass(frozen=True)
 class Uncalibrated:
-    """What a model makes of some sentences. For a model that knows no words, a sentence is one word."""
+    """What an estimator makes of a corpus's words."""
 
-    measures: list[Measure]
-    word_measures: list[Measure]
+    estimator: Estimator
     costs: np.ndarray  # (words, measures)
-    names: list[str]
+    names: list[str]  # of the inputs whose slopes are adjusted
     inputs: np.ndarray  # (words, names)
-    starts: np.ndarray
-    finish: Callable[[np.ndarray, np.ndarray], Prediction]
+    starts: np.ndarray  # of the sentences
+
+    @staticmethod
+    def of(
+        estimator: Estimator, parts: Iterable[tuple[WordInputs, np.ndarray]], facts: frozenset[Fact]
+    ) -> "Uncalibrated":
+        """`parts` come with their words' costs, given these facts."""
+        names = [name for name in ADJUSTED if name in estimator.inputs and needs(name) <= facts]
+        arrays = [(costs, part.columns(names), part.word_rows[part.starts]) for part, costs in parts]
+        costs, inputs, starts = map(np.concatenate, zip(*arrays, strict=True))
+        return Uncalibrated(estimator, costs, names, inputs, starts)
+
+    @property
+    def measures(self) -> list[Measure]:
+        return self.estimator.measures
 
     def predict(self, fit: Fit) -> dict[Level, np.ndarray]:
-        prediction = self.finish(fit.applied(self.costs, self.measures, self.inputs, self.names), self.starts)
-        return {Level.WORD: prediction.words, Level.SENTENCE: prediction.sentences}
+        costs = fit.applied(self.costs, self.measures, self.inputs, self.names)
+        words, sentences = self.estimator.finished(costs, self.starts)
+        return {Level.WORD: words, Level.SENTENCE: within_bounds(sentences, self.measures)}
 
     def at(self, level: Level, values: np.ndarray) -> np.ndarray:
         return values if level is Level.WORD else np.add.reduceat(values, self.starts)
 
 
-def from_words(
-    model: WordModel, design: str, parts: Iterable[tuple[Part, np.ndarray]], *, in_context: bool
-) -> Uncalibrated:
-    """`parts` come with their words' costs."""
-    names = [name for name in ADJUSTED if name in model.designs[design]]
-    if not in_context:
-        names = [name for name in names if Fact.CONTEXT not in needs(name)]
-    columns = [model.inputs.index(name) for name in names]
-    arrays = [(costs, part.inputs[:, columns], part.words[part.starts]) for part, costs in parts]
-    costs, inputs, starts = map(np.concatenate, zip(*arrays, strict=True))
-    return Uncalibrated(model.measures, model.word_measures, costs, names, inputs, starts, model.finished)
-
-
-def fit_population(predictor: Predictor, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
+def fit_population(models: StoredModels, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
     """For a corpus of one language. The table has the errors of the default way of predicting."""
-    levels = _levels(predictor, corpus)
+    levels = _levels(models.first(), corpus)
     everything = np.ones(corpus.sentences.height, bool)
     fits, errors = {}, []
-    for way in predictor.ways():
-        model = _uncalibrated(predictor, corpus.texts.drop("surprisal", strict=False), way)
-        fit = fit_readers(model, corpus, levels, everything)
-        fits[way.variant], own_errors = with_intervals(fit, model, corpus, levels, everything)
-        errors.append(own_errors)
+    for design in (name for name in (ENCODER, LITE) if name in models.estimators[0]):
+        for optional in subsets(models.first().facts & {Fact.CONTEXT}):
+            facts = optional | {Fact.FREQUENCY}
+            model = Uncalibrated.of(
+                models.first(design), models.costs(design, corpus.texts, None, facts), facts
+            )
+            fit = fit_readers(model, corpus, levels, everything)
+            fits[variant_name(design, optional)], own = with_intervals(fit, model, corpus, levels, everything)
+            errors.append(own)
     return Population([measure.key for measure in levels], fits), errors[0]
 
 
@@ -86,7 +91,7 @@ def fit_readers(model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level
     speeds = _rescaled(Fit({}), model, levels, labels).speeds
     slopes = {}
     if model.names:
-        penalty = _PRIOR_WORDS * departure_penalty(model.inputs.mean(0), model.inputs.var(0))
+        penalty = _PRIOR_WORDS * change_penalty(model.inputs.mean(0), model.inputs.var(0))
         for measure, level in levels.items():
             known, weight = ~np.isnan(labels[measure]), 1 if level is Level.WORD else 1 / WORD_WEIGHT
             inputs = model.at(level, model.inputs)[known]
@@ -104,7 +109,7 @@ def with_intervals(
     """Margins and errors from cross-validation over consecutive blocks of the `chosen` sentences."""
     before = model.predict(Fit({}))
     after = {level: np.full(values.shape, np.nan) for level, values in before.items()}
-    scored_levels = [Level.WORD, Level.SENTENCE] if model.word_measures else [Level.SENTENCE]
+    scored_levels = [Level.WORD, Level.SENTENCE] if model.estimator.word_measures else [Level.SENTENCE]
     for block in np.array_split(np.flatnonzero(chosen), _FOLDS):
         held_out = np.isin(np.arange(len(chosen)), block)
         predicted = model.predict(fit_readers(model, corpus, levels, chosen & ~held_out))
@@ -140,7 +145,7 @@ def _rescaled(
     for measure, level in levels.items():
         column, known = model.measures.index(measure), ~np.isnan(labels[measure])
         own = fit.applied(model.costs, model.measures, model.inputs, model.names)[:, [column]]
-        if measure in model.word_measures:
+        if measure in model.estimator.word_measures:
             own = within_bounds(own, [measure])
         predicted = model.at(level, own).clip(0)[known].sum()
         change = labels[measure][known].sum() / predicted if predicted > 0 else 1.0
@@ -153,14 +158,14 @@ def _rescaled(
     return dataclasses.replace(fit, speeds=speeds)
 
 
-def _levels(predictor: Predictor, corpus: Corpus) -> dict[Measure, Level]:
+def _levels(estimator: Estimator, corpus: Corpus) -> dict[Measure, Level]:
     """Each measure that the model and the corpus share, and whether words or only sentences record it."""
-    levels = {m: Level.SENTENCE for m in corpus.measures_at(Level.SENTENCE) if m in predictor.measures}
-    levels |= {m: Level.WORD for m in corpus.measures_at(Level.WORD) if m in predictor.word_measures}
-    known, language = {measure.name for measure in predictor.measures}, corpus.sentences["language"][0]
+    levels = {m: Level.SENTENCE for m in corpus.measures_at(Level.SENTENCE) if m in estimator.measures}
+    levels |= {m: Level.WORD for m in corpus.measures_at(Level.WORD) if m in estimator.word_measures}
+    known, language = {measure.name for measure in estimator.measures}, corpus.sentences["language"][0]
     if not levels:
         raise CogjaxError(
-            f"The model predicts {', '.join(measure.key for measure in predictor.measures)}, "
+            f"The model predicts {', '.join(measure.key for measure in estimator.measures)}, "
             f"and {corpus.name} has none of them for {language}."
         )
     for name in sorted(known & set(corpus.measures) - {measure.name for measure in levels}):
@@ -178,16 +183,3 @@ def _levels(predictor: Predictor, corpus: Corpus) -> dict[Measure, Level]:
                 f"{measure.name} is 0 throughout {corpus.name} ({language}). Remove that column."
             )
     return levels
-
-
-def _uncalibrated(predictor: Predictor, texts: pl.DataFrame, way: Way) -> Uncalibrated:
-    measures = predictor.measures
-    if isinstance(predictor, FineTuned):
-        costs = predictor.predict(texts, way, {}).sentences
-
-        def finish(values: np.ndarray, _: np.ndarray) -> Prediction:
-            return Prediction(values, within_bounds(values, measures))
-
-        return Uncalibrated(measures, [], costs, [], np.empty((len(costs), 0)), np.arange(len(costs)), finish)
-    parts = ((part, predictor.costs(part, way)) for part in predictor.read(texts, way))
-    return from_words(predictor.models[0], way.design, parts, in_context=way.in_context)

@@ -1,7 +1,7 @@
 """A run's intervals, from its folds' errors on the sentences and words that they held out."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -51,3 +51,8 @@ def _margins(corpora: list[pl.DataFrame], level: Level, measure: Measure, for_ne
     # As in any prediction interval: a few corpora understate how far the next one may lie from them.
     widening = math.sqrt(1 + 1 / len(corpora)) if for_new_corpora else 1
     return Margins(*(round(margin * widening, 6) for margin in margins))
+
+
+def bounds_for_new_corpora(corpora: Sequence[Corpus], predictions: Mapping[str, pl.DataFrame]) -> Bounds:
+    """From each corpus's predictions by a model that never saw it."""
+    return pooled_bounds(((own, predictions[own.name].lazy()) for own in corpora), for_new_corpora=True)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from cogjax.calibration.bounds import Bounds, bounds_from_json
-from cogjax.estimators.ridge.model import ENCODER
+from cogjax.estimators.base import ENCODER
 from cogjax.files.atomic import read_json, write_json
 from cogjax.runs import format_1
+from cogjax.runs.damage import naming_damage
 from cogjax_schemas.measures import Measure
 
 FILE = "calibration.json"
@@ -54,10 +55,11 @@ class Calibration:
         if not (run / FILE).exists():
             return Calibration()
         stored = read_json(run / FILE)
-        if "populations" not in stored:
-            stored = format_1.calibration(stored)
-        populations = {language: _population(own) for language, own in stored["populations"].items()}
-        return Calibration(populations, stored.get("models"))
+        with naming_damage(run / FILE):
+            if "populations" not in stored:
+                stored = format_1.calibration(stored)
+            populations = {language: _population(own) for language, own in stored["populations"].items()}
+            return Calibration(populations, stored.get("models"))
 
 
 def _population(stored: dict[str, Any]) -> Population:

@@ -10,9 +10,10 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import companions
-from cogjax.evaluation.held_out import Request, predict_held_out
+from cogjax.estimators.pool import Pool
+from cogjax.evaluation.held_out import predict_held_out
 from cogjax.evaluation.results import update_scores
-from cogjax.evaluation.stage import Stage
+from cogjax.evaluation.scored_run import ScoredRun
 from cogjax.importing.loading import CorpusSource, load_corpus
 from cogjax.progress import say
 from cogjax.runs import tables
@@ -37,7 +38,7 @@ def evaluate(
                 f"There is no run in {run}. Train one, or pass --corpus to score the shipped model into it."
             )
         loaded, shipped = load_corpus(corpus), Run(SHIPPED, model)
-        _check(Stage(shipped), loaded)
+        _check(ScoredRun(shipped), loaded)
         shipped.copy_to(folder.path)
         say(f"Scoring the shipped model into {run}.")
         corpus = loaded
@@ -54,49 +55,47 @@ def evaluate(
 
 def predict_and_score(run: Run, others: Sequence[Corpus]) -> tuple[pl.DataFrame, list[str]]:
     """All scores, and the names that the other corpora have in the run."""
-    stage = Stage(run)
-    names = [_admit(stage, corpus) for corpus in others]
-    if not stage.corpora():
+    scored = ScoredRun(run)
+    names = [_admit(scored, corpus) for corpus in others]
+    if not scored.corpora():
         raise CogjaxError(f"{run.path} holds a model, and no corpus to score it on. Pass --corpus.")
     tables.discard_damaged_predictions(run)
-    for corpus in stage.corpora():
-        stage.fill(
-            "transfer", corpus, functools.partial(predict_held_out, stage, Request(corpus, corpus.texts))
-        )
-    return update_scores(stage), names
+    for corpus in scored.corpora():
+        scored.fill("transfer", corpus, functools.partial(predict_held_out, scored, corpus))
+    return update_scores(scored), names
 
 
-def _admit(stage: Stage, corpus: Corpus) -> str:
+def _admit(scored: ScoredRun, corpus: Corpus) -> str:
     """Store the corpus in the run, under a name that no other data has there."""
-    stored = {name: tables.stored_checksum(stage.run, name) for name in tables.corpus_names(stage.run)}
+    stored = {name: tables.stored_checksum(scored.run, name) for name in tables.corpus_names(scored.run)}
     checksum = corpus.checksum()
-    for own in stage.training_corpora:
+    for own in scored.training_corpora:
         if stored[own.name] == checksum:
             return own.name
     if stored.get(corpus.name, checksum) != checksum:
         corpus = dataclasses.replace(corpus, name=f"{corpus.name}_{checksum[:6]}")
         say(f"The run has other data of that name. These scores go under {corpus.name}.")
-    if shared := _check(stage, corpus):
+    if shared := _check(scored, corpus):
         say(
             f"{shared:,} sentences of {corpus.name}, or translations of them, are in the training data. "
             "No model is scored on those that it has seen."
         )
-    tables.save_corpus(stage.run, corpus)
+    tables.save_corpus(scored.run, corpus)
     return corpus.name
 
 
-def _check(stage: Stage, corpus: Corpus) -> int:
+def _check(scored: ScoredRun, corpus: Corpus) -> int:
     """Refuses a corpus that cannot be scored. Returns how many of its sentences some model has seen."""
-    predictor = stage.predictor
-    by_sentence = {measure.name for measure in predictor.measures} & set(corpus.measures)
-    if not by_sentence and not set(predictor.word_measures) & set(corpus.measures_at(Level.WORD)):
-        known = ", ".join(dict.fromkeys(measure.recorded_name for measure in predictor.measures))
+    model = scored.models.first()
+    by_sentence = {measure.name for measure in model.measures} & set(corpus.measures)
+    if not by_sentence and not set(model.word_measures) & set(corpus.measures_at(Level.WORD)):
+        known = ", ".join(dict.fromkeys(measure.recorded_name for measure in model.measures))
         raise CogjaxError(f"The model predicts {known}, and {corpus.name} has none of them.")
-    scorable = np.array(list(stage.scorable(corpus).values()))
+    scorable = np.array(list(scored.scorable(corpus).values()))
     if not scorable.any():
         remedy = "Train the other folds."
-        if not stage.training_corpora:
+        if not scored.training_corpora:
             remedy = "See `cogjax benchmark`, or cross-validate with `cogjax train --recipe words`."
         raise CogjaxError(f"The model has seen every text of {corpus.name}, or a translation of it. {remedy}")
-    predictor.pretrained.tokenizer(corpus.sentences["text"].to_list())  # refuses what is too long
+    scored.models.pretrained.tokenizer(Pool.of([corpus]).texts())  # refuses what is too long
     return int((~scorable.all(0)).sum())

@@ -7,8 +7,8 @@ from cogjax.calibration.held_out_bounds import pooled_bounds
 from cogjax.evaluation.ceilings import noise_ceilings
 from cogjax.evaluation.intervals import intervals
 from cogjax.evaluation.scalings import scaled
+from cogjax.evaluation.scored_run import ScoredRun
 from cogjax.evaluation.scoring import pooled_over_folds, score, sums_per_text
-from cogjax.evaluation.stage import Stage
 from cogjax.files.atomic import write_json
 from cogjax.files.writing import write_table
 from cogjax.runs import tables
@@ -16,12 +16,12 @@ from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
 
 
-def update_scores(stage: Stage, *, with_uncertainty: bool = True) -> pl.DataFrame:
+def update_scores(scored: ScoredRun, *, with_uncertainty: bool = True) -> pl.DataFrame:
     """Experiments that leave the model's own predictions alone need no new intervals or ceilings."""
-    run, seed = stage.run, stage.settings.seed
+    run, seed = scored.run, scored.settings.seed
     results: dict[str, list[pl.DataFrame]] = {"scores": [], "intervals": [], "ceilings": []}
-    for corpus in stage.corpora():
-        predictions, is_split = tables.stored_predictions(run, corpus), stage.is_split(corpus)
+    for corpus in scored.corpora():
+        predictions, is_split = tables.stored_predictions(run, corpus), scored.is_split(corpus)
         for level in Level:
             for measure in corpus.measures_at(level):
                 rows = tables.with_truth(predictions, corpus, level, measure.name).collect()
@@ -42,7 +42,7 @@ def update_scores(stage: Stage, *, with_uncertainty: bool = True) -> pl.DataFram
     for file, parts in results.items():
         if parts:
             write_table(run.path / f"{file}.csv", pl.concat(parts))
-    if with_uncertainty and stage.training_corpora:
-        own = ((c, tables.stored_predictions(run, c, "transfer-*")) for c in stage.training_corpora)
+    if with_uncertainty and scored.training_corpora:
+        own = ((c, tables.stored_predictions(run, c, "transfer-*")) for c in scored.training_corpora)
         write_json(run.path / bounds.FILE, pooled_bounds(own))
     return pl.concat(results["scores"])

@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cogjax.corpora.naming import is_simulated
-from cogjax.estimators.ridge.model import usable_facts
 from cogjax.experiments.differences import mean_differences, paired, region_values
-from cogjax.experiments.first_pass import StepwiseModel, is_first_pass
+from cogjax.experiments.first_pass import is_first_pass, stepwise_words
 from cogjax.experiments.items import Items, listed, read_items
 from cogjax.experiments.regions import CRITICAL, SENTENCE, SPILLOVER, SPILLOVER_WORDS, sentences_of, words_of
 from cogjax.files.atomic import atomic_path
 from cogjax.files.writing import check_output, write_together
-from cogjax.inputs.facts import Fact
+from cogjax.prediction.model import Model
 from cogjax.prediction.options import Options
 from cogjax.progress import say
 from cogjax.runs.folder import SHIPPED, Run
@@ -80,14 +78,14 @@ def compare(
     conditions = items.rows["condition"].unique(maintain_order=True).to_list()
     if baseline not in conditions:
         raise CogjaxError(f"{items.source} has no condition {baseline}. It has: {', '.join(conditions)}.")
-    model = StepwiseModel(Run(SHIPPED if run is None else run))
+    model = Model(Run(SHIPPED if run is None else run))
     pairs = paired(_region_values(items, model, options), baseline)
     differences = mean_differences(pairs).with_columns(skips=pl.lit(options.skips))
     if files:
         from cogjax.experiments.plot import save_plot
 
         with atomic_path(files.plot, overwrite=overwrite) as partial:
-            save_plot(differences, partial, simulated=any(map(is_simulated, model.run.settings().corpora)))
+            save_plot(differences, partial, simulated=model.is_simulated)
             write_together({files.table: differences, files.items: pairs}, overwrite=overwrite)
     return Comparison(differences, pairs, list(files or ()))
 
@@ -101,18 +99,20 @@ def _files(out: Path, overwrite: bool) -> _Files:
     return files
 
 
-def _region_values(items: Items, model: StepwiseModel, options: Options) -> pl.DataFrame:
+def _region_values(items: Items, model: Model, options: Options) -> pl.DataFrame:
     rows = _with_language(items.rows)
     options = dataclasses.replace(options, lm=_language_model(rows, model, options))
     # The model checks what the user gave: a guessed language must not choose a calibration.
-    model.check(items.rows, items.source, options)
+    model.check(items.rows, options, items.source, by_word=False)
+    for note in model.notes():
+        say(note)
     sentences = sentences_of(rows, items.source)
     words = words_of(sentences)
     _note_short_spillovers(words)
     wanted = words.filter(pl.col(CRITICAL) | pl.col(SPILLOVER))
-    words = words.hstack(model.words(sentences, wanted, items.source, options))
-    per_word = options.shown(Level.WORD, model.predictor)[0]
-    with_skips = Options(skips="zero").shown(Level.WORD, model.predictor)[0]
+    words = words.hstack(stepwise_words(model, sentences, wanted, items.source, options))
+    per_word = model.shown_measures(Level.WORD, options)
+    with_skips = model.shown_measures(Level.WORD, Options(skips="zero"))
     per_sentence = [measure for measure in with_skips if not is_first_pass(measure)]
     return region_values(words, {CRITICAL: per_word, SPILLOVER: per_word, SENTENCE: per_sentence})
 
@@ -127,10 +127,10 @@ def _with_language(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("language").fill_null(guess))
 
 
-def _language_model(rows: pl.DataFrame, model: StepwiseModel, options: Options) -> str | None:
+def _language_model(rows: pl.DataFrame, model: Model, options: Options) -> str | None:
     if options.lm != AUTO:
         return None if options.lm == NONE else options.lm
-    if options.lite or Fact.SURPRISAL not in usable_facts(model.inputs):
+    if options.lite or not model.uses_surprisal:
         return None
     if (rows["language"] == "en").all():
         return DEFAULT_LANGUAGE_MODEL

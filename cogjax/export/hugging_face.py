@@ -8,19 +8,19 @@ from typing import NamedTuple
 import jinja2
 import numpy as np
 
-from cogjax.estimators.ridge.model import ENCODER
+from cogjax.estimators.fine_tuned import FineTuned
+from cogjax.estimators.ridge.model import WordCosts
 from cogjax.files.folders import new_folder
-from cogjax.files.tensors import read_tensors, write_tensors
+from cogjax.files.tensors import write_tensors
 from cogjax.inputs.facts import Fact
 from cogjax.inputs.named import LENGTH, needs
 from cogjax.model.encoder import Encoder
 from cogjax.model.layers import shapes
 from cogjax.model.pretrained import SUBWORD_TABLE, checkpoint_names, is_transposed
-from cogjax.prediction.predictors import FineTuned, WordCosts, open_predictor
 from cogjax.report.score_tables import NOT_COMPARABLE, overview
 from cogjax.runs import tables
-from cogjax.runs.fold import WEIGHTS
 from cogjax.runs.folder import Run
+from cogjax.runs.models import StoredModels
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_RUN
 
@@ -37,11 +37,11 @@ def export_model(
 
     out, source = Path(out), Run(run, model)
     fold = min(source.scored_models()) if fold is None else fold
-    predictor = open_predictor(source, source.predicting_models(fold), "float32")
+    stored = StoredModels(source, source.predicting_models(fold), "float32")
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise CogjaxError(f"{out} is not empty. Choose a new folder.")
-    exported = _fine_tuned(predictor) if isinstance(predictor, FineTuned) else _word_costs(predictor)
-    pretrained = predictor.pretrained
+    estimator, pretrained = stored.first(), stored.pretrained
+    exported = _fine_tuned(estimator) if isinstance(estimator, FineTuned) else _word_costs(stored)
     tensors = {SUBWORD_TABLE: exported.subword_vectors(np.arange(pretrained.config.vocab_size))}
     config = dataclasses.replace(pretrained.config, num_hidden_layers=exported.layers)
     for name in shapes(Encoder(config, "float32")):
@@ -50,11 +50,11 @@ def export_model(
     scores = tables.stored_result(source, "scores").filter(fold=fold, scaling="native")
     card = jinja2.Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8"), trim_blocks=True)
     text = card.render(
-        settings=predictor.settings,
+        settings=stored.settings,
         fold=fold,
-        measures=[measure.key for measure in predictor.measures],
+        measures=[measure.key for measure in estimator.measures],
         local=pretrained.is_local,
-        word_costs=isinstance(predictor, WordCosts),
+        word_costs="bias" not in exported.heads,
         scores=list(overview(scores)),
         footnote=NOT_COMPARABLE,
     )
@@ -75,12 +75,12 @@ class _Exported(NamedTuple):
     heads: dict[str, np.ndarray]
 
 
-def _fine_tuned(predictor: FineTuned) -> _Exported:
-    [record], stored = predictor.records, read_tensors(predictor.folders[0] / WEIGHTS)[0]
-    deviations, means = np.array(record.deviations, np.float32), np.array(record.means, np.float32)
+def _fine_tuned(model: FineTuned) -> _Exported:
+    stored = model.weights()
+    deviations, means = np.array(model.scale.deviations, np.float32), np.array(model.scale.means, np.float32)
     return _Exported(
-        predictor.pretrained.config.num_hidden_layers,
-        predictor.network(0).subword_vectors,
+        model.pretrained.config.num_hidden_layers,
+        model.network().subword_vectors,
         lambda name: stored[f"encoder.{name}"].astype("float32"),
         {
             "weight": stored["heads.slopes"] * deviations[:, None],
@@ -89,15 +89,16 @@ def _fine_tuned(predictor: FineTuned) -> _Exported:
     )
 
 
-def _word_costs(predictor: WordCosts) -> _Exported:
+def _word_costs(stored: StoredModels) -> _Exported:
     """The model without context, whose inputs are the four counts that the card computes."""
-    [model], pretrained = predictor.models, predictor.pretrained
-    if {name for name in model.designs[ENCODER] if Fact.CONTEXT not in needs(name)} != set(LENGTH):
+    model, pretrained = stored.first(), stored.pretrained
+    assert isinstance(model, WordCosts)
+    if {name for name in model.inputs if Fact.CONTEXT not in needs(name)} != set(LENGTH):
         raise CogjaxError(
-            f"The {predictor.settings.recipe.name} recipe has inputs that only cogjax computes. "
+            f"The {stored.settings.recipe.name} recipe has inputs that only cogjax computes. "
             "Export another recipe."
         )
-    slopes = model.slopes[ENCODER]
+    slopes = model.slopes[frozenset()]
     counts = slopes.inputs[[model.inputs.index(name) for name in LENGTH]]
     heads = {"weight": np.vstack([counts, slopes.states]).T}
-    return _Exported(predictor.layers, pretrained.subword_vectors, pretrained.encoder_tensor, heads)
+    return _Exported(stored.encoder.layers, pretrained.subword_vectors, pretrained.encoder_tensor, heads)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import jax
 import numpy as np
 
-from cogjax.estimators.recipes import Recipe
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import Batch
 from cogjax.model.packing import Tokens, pack_tightly
 
@@ -25,7 +25,7 @@ class Batches:
     """Shuffled epochs over the examples. An epoch's last batch may be short."""
 
     def __init__(
-        self, examples: Examples, vocabulary: np.ndarray, recipe: Recipe, seed: Sequence[int]
+        self, examples: Examples, vocabulary: np.ndarray, recipe: FineTuningRecipe, seed: Sequence[int]
     ) -> None:
         self._sentences = [s._replace(ids=np.searchsorted(vocabulary, s.ids)) for s in examples.sentences]
         self._targets = examples.targets

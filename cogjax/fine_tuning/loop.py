@@ -9,10 +9,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from cogjax.estimators.recipes import Recipe
 from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.fine_tuning import hosts
 from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import Batch, Step, summed_mse
 from cogjax.model.inference import Network
 from cogjax.model.layers import Weights, as_multiplied
@@ -57,7 +57,7 @@ class Task:
 
     pretrained: Pretrained
     step: Step
-    recipe: Recipe
+    recipe: FineTuningRecipe
     vocabulary: np.ndarray
     seed: int
 

@@ -19,47 +19,52 @@ class Fact(enum.StrEnum):
 
 class Source(Protocol):
     def __call__(self, sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-        """`words` has the columns of `word_spans`, and those of the sources before this one."""
+        """The two parts of a `WordTable`. `words` also has the facts of the sources before this one."""
 
 
 _STEM_LETTERS = 5
 _WIDE = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
 _MARKS_ZIPF = 7.0  # a bare dash or a danda is as familiar as the commonest words
-_word = pl.col("word")
+_WORDS_TO_COME = 8  # in a sentence that goes on, whatever really follows
+_form = pl.col("form")
 
 
 def counts(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """What the spelling and the place in the sentence show."""
-    spellings = words.select(_word.unique()).with_columns(
-        characters=_word.str.len_chars(),
+    spellings = words.select(_form.unique()).with_columns(
+        characters=_form.str.len_chars(),
         # In columns of print: a vowel sign takes none, and a Chinese character two.
-        width=_word.str.count_matches(r"\P{Mn}") + _word.str.count_matches(_WIDE),
-        marks=_word.str.count_matches(r"\W"),
-        digits=_word.str.count_matches(r"\d"),
-        capitals=_word.str.count_matches(r"\p{Lu}"),
-        capitalized=_word.str.contains(r"^\W*\p{Lu}"),
-        hyphenated=_word.str.contains("-", literal=True),
-        readable=_word.str.contains(LETTER_OR_DIGIT),
+        width=_form.str.count_matches(r"\P{Mn}") + _form.str.count_matches(_WIDE),
+        marks=_form.str.count_matches(r"\W"),
+        digits=_form.str.count_matches(r"\d"),
+        capitals=_form.str.count_matches(r"\p{Lu}"),
+        capitalized=_form.str.contains(r"^\W*\p{Lu}"),
+        hyphenated=_form.str.contains("-", literal=True),
+        readable=_form.str.contains(LETTER_OR_DIGIT),
     )
-    facts = words.select("sentence", "word").join(spellings, "word", "left", maintain_order="left")
+    facts = words.select("sentence", "form").join(spellings, "form", "left", maintain_order="left")
     lengths = sentences["words"].list.len().cast(pl.Int64)
-    facts = facts.with_columns(
-        position=pl.int_range(pl.len()) - (lengths.cum_sum() - lengths).gather(words["sentence"]),
-        sentence_length=lengths.gather(words["sentence"]),
-    )
+    goes_on = sentences.get_column("goes_on", default=pl.repeat(False, sentences.height, eager=True))
+    places = pl.DataFrame({"first_row": lengths.cum_sum() - lengths, "shown": lengths, "goes_on": goes_on})
+    facts = facts.hstack(places[words["sentence"]])
+    facts = facts.with_columns(position=pl.int_range(pl.len()) - pl.col("first_row"))
     last_readable = pl.when("readable").then("position").max().over("sentence")
-    facts = facts.with_columns(closes=pl.col("position").eq_missing(last_readable))
-    return facts.drop("sentence", "word").cast(pl.Float64)
+    facts = facts.with_columns(
+        sentence_length=pl.col("shown") + _WORDS_TO_COME * pl.col("goes_on"),
+        has_next=pl.col("position") + 1 < pl.col("shown"),
+        closes=pl.col("position").eq_missing(last_readable) & ~pl.col("goes_on"),
+    )
+    return facts.drop("sentence", "form", *places.columns).cast(pl.Float64)
 
 
 def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """Zipf values, or null where the language is not given or has no word list."""
-    keyed = words.select("word", "readable", language=sentences["language"].gather(words["sentence"]))
+    keyed = words.select("form", "readable", language=sentences["language"].gather(words["sentence"]))
     listed = [code for code in keyed["language"].drop_nulls().unique() if has_word_list(code)]
-    distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["word", "language"])
+    distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["form", "language"])
     values = [zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()]
     distinct = distinct.with_columns(zipf=pl.Series(values, dtype=pl.Float64))
-    return keyed.join(distinct, ["word", "language"], "left", maintain_order="left").select("zipf")
+    return keyed.join(distinct, ["form", "language"], "left", maintain_order="left").select("zipf")
 
 
 def context(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
@@ -71,13 +76,13 @@ def context(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         text_length=pl.len().over(text),
         text_order=sentences.get_column("text_order", default=None),
     )
-    stem = _word.str.to_lowercase().str.replace_all(r"\W", "").str.head(_STEM_LETTERS)
-    facts = places[words["sentence"]].with_columns(words["word"])
+    stem = _form.str.to_lowercase().str.replace_all(r"\W", "").str.head(_STEM_LETTERS)
+    facts = places[words["sentence"]].with_columns(words["form"])
     facts = facts.with_columns(
         earlier_words=pl.int_range(pl.len()).over("text"),
         is_new=pl.struct("text", stem).is_first_distinct(),
     )
-    return facts.drop("text", "word").cast(pl.Float64)
+    return facts.drop("text", "form").cast(pl.Float64)
 
 
 def given_surprisal(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:

@@ -32,7 +32,7 @@ def _before(fact: pl.Expr, words: int = 1) -> pl.Expr:
 
 
 def _after(fact: pl.Expr) -> pl.Expr:
-    return pl.when(_last).then(0).otherwise(fact.shift(-1))
+    return pl.when(pl.col("has_next") > 0).then(fact.shift(-1)).otherwise(0)
 
 
 GROUPS: dict[str, dict[str, pl.Expr]] = {
@@ -154,6 +154,10 @@ def inputs_of(groups: Iterable[str]) -> tuple[str, ...]:
 def needs(name: str) -> frozenset[Fact]:
     columns = set(INPUTS[name].meta.root_names())
     return frozenset(fact for fact, its_columns in _COLUMNS_OF.items() if columns & its_columns)
+
+
+def facts_of(inputs: Iterable[str]) -> frozenset[Fact]:
+    return frozenset().union(*map(needs, inputs))
 
 
 def needs_encoder(name: str) -> bool:

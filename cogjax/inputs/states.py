@@ -1,7 +1,10 @@
-"""The frozen encoder's states. JAX is imported only when they are computed."""
+"""What the frozen encoder makes of each word. JAX is imported only when the encoder is first used."""
 
+import dataclasses
+import functools
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from cogjax.inputs.cache import Arrays, remembered
@@ -9,26 +12,47 @@ from cogjax.model.spans import Spans
 
 if TYPE_CHECKING:
     from cogjax.model.pretrained import Pretrained
+    from cogjax.model.word_states import WordEncoder
 
 
+@dataclasses.dataclass
 class EncoderStates:
-    """Each word's count of `subwords`, and the sum of their `states`."""
+    """Each word's count of `subwords`, and the sum of their states.
 
-    def __init__(self, pretrained: "Pretrained", layers: int, precision: str, *, cached: bool) -> None:
-        from cogjax.model.word_states import WordEncoder
+    A depth of 0 is for models of whole sentences. It gives no states, and counts all at the first word.
+    """
 
-        self._encoder, self._cached = WordEncoder(pretrained, layers, precision), cached
+    pretrained: "Pretrained"
+    depth: float  # the share of the encoder's layers that run
+    precision: str
+    cached: bool = False  # on disk, which suits corpora that are read again and again
 
-    def __call__(self, sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-        encoder, texts = self._encoder, sentences["text"].to_list()
+    @property
+    def layers(self) -> int:
+        return max(1, round(self.depth * self.pretrained.config.num_hidden_layers))
+
+    def __call__(self, sentences: pl.DataFrame, words: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
+        texts = sentences["text"].to_list()
+        if not self.depth:
+            return self._sentence_counts(texts, words), np.empty((words.height, 0), np.float32)
         spans = Spans(*(words[name].to_numpy() for name in ("sentence", "start", "end")))
 
         def compute() -> Arrays:
-            return encoder.read(texts, spans)._asdict()
+            return self._encoder.read(texts, spans)._asdict()
 
-        if self._cached:
-            identity = (encoder.pretrained.checksum, encoder.layers, encoder.precision)
+        if self.cached:
+            identity = (self.pretrained.checksum, self.layers, self._encoder.precision)
             arrays = remembered(compute, identity, texts, spans)
         else:
             arrays = compute()
-        return pl.DataFrame({"subwords": arrays["subwords"].astype(float), "states": arrays["vectors"]})
+        return pl.DataFrame({"subwords": arrays["subwords"].astype(float)}), arrays["vectors"]
+
+    def _sentence_counts(self, texts: list[str], words: pl.DataFrame) -> pl.DataFrame:
+        counts = pl.Series([len(ids) - 2.0 for ids in self.pretrained.tokenizer(texts)])  # less <s> and </s>
+        return words.select(subwords=counts.gather(words["sentence"]) * words["sentence"].is_first_distinct())
+
+    @functools.cached_property
+    def _encoder(self) -> "WordEncoder":
+        from cogjax.model.word_states import WordEncoder
+
+        return WordEncoder(self.pretrained, self.layers, self.precision)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from cogjax.evaluation.baselines import SVR_FEATURES
 from cogjax.evaluation.scoring import fold_means
+from cogjax.paper.svr import SVR_FEATURES
 from cogjax.report.labels import SCALING_NOTES, label, number
 from cogjax.report.score_tables import Titled, in_order, lookup, overview, text_table
 from cogjax_schemas.measures import SENTENCE_MEASURES

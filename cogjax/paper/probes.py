@@ -7,16 +7,16 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from cogjax.estimators.recipes import Recipe
-from cogjax.evaluation.baselines import fit_lines
+from cogjax.estimators.baselines import fit_lines
 from cogjax.fine_tuning.optimizer import paper_adamw
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import summed_mse
 from cogjax.model.encoder import EncoderConfig
 from cogjax.model.layers import Weights, binder
 from cogjax.model.regressor import Heads, RegressorConfig
 
 _PENALTIES = np.logspace(-1, 6, 15)
-_PAPER_PROBE = Recipe(epochs=5)
+_PAPER_PROBE = FineTuningRecipe(epochs=5)
 
 
 def ridge(train: np.ndarray, targets: np.ndarray, test: np.ndarray) -> np.ndarray:

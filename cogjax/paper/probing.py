@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.sources import fetch, sources
-from cogjax.estimators.recipes import Recipe
+from cogjax.estimators.fine_tuned import FineTuned
 from cogjax.files.atomic import write_json
 from cogjax.files.tensors import read_tensors, write_tensors
 from cogjax.files.writing import write_table
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.model.inference import Network, frozen_network
 from cogjax.model.packing import padded_mean
 from cogjax.model.pretrained import Pretrained
@@ -20,9 +21,9 @@ from cogjax.model.runtime import PRECISIONS, resolve_precision
 from cogjax.paper.features.table import feature_table
 from cogjax.paper.features.trees import read_trees
 from cogjax.paper.probes import probe_fold
-from cogjax.prediction.predictors import FineTuned
 from cogjax.progress import say
 from cogjax.runs import tables
+from cogjax.runs.fold import FoldRecord
 from cogjax.runs.folder import Run, is_finished
 from cogjax.runs.probes import PROBED_MODEL, discard_other_models_probes
 from cogjax.text.languages import language_code
@@ -56,9 +57,10 @@ def probe(
         "pretrained": ("", functools.cache(lambda: frozen_network(pretrained, precision)))
     }
     trained = settings and any(is_finished(folder.fold_folder(fold)) for fold in range(settings.folds))
-    if settings and trained and isinstance(settings.recipe, Recipe):
+    if settings and trained and isinstance(settings.recipe, FineTuningRecipe):
         fold, first = next(iter(folder.scored_models().items()))
-        encoders["finetuned"] = (str(fold), functools.cache(lambda: FineTuned(folder, [first]).network(0)))
+        tuned = FineTuned.load(first, FoldRecord.load(first).scale, pretrained, settings.precision)
+        encoders["finetuned"] = (str(fold), tuned.network)
     else:
         say(f"{run} holds no fine-tuned encoder, so only the pretrained one is probed.")
     with folder.writing():

@@ -6,8 +6,8 @@ from pathlib import Path
 import matplotlib
 import polars as pl
 
-from cogjax.estimators.recipes import Recipe
 from cogjax.evaluation.scoring import shift_and_variance
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.paper import experiment_tables, probe_figures, recording_figures, score_figures, tables
 from cogjax.paper.study import SentenceStudy, is_comparable
 from cogjax.report.contents import Item
@@ -154,7 +154,7 @@ def _probe_items(probes: pl.DataFrame, results: Results) -> list[Item]:
             "The paper's probe stops long before it converges. Ridge is solved exactly. Bars show the "
             "deviation over the probe's folds.",
             probe_figures.fine_tuning_gain(probes),
-            "probe" if isinstance(results.settings.recipe, Recipe) else "",
+            "probe" if isinstance(results.settings.recipe, FineTuningRecipe) else "",
         ),
         Item(
             "layers",

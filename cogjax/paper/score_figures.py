@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from cogjax.evaluation.baselines import SVR_FEATURES
 from cogjax.paper import published as paper
 from cogjax.paper.study import SentenceStudy
+from cogjax.paper.svr import SVR_FEATURES
 from cogjax.report.drawing import dots, panels, with_legend
 from cogjax.report.labels import label
 

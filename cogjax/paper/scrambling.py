@@ -8,10 +8,10 @@ import polars as pl
 import regex
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.evaluation.held_out import Request, predict_held_out
+from cogjax.evaluation.held_out import predict_altered
 from cogjax.evaluation.results import update_scores
+from cogjax.evaluation.scored_run import Chosen, FoldTables, ScoredRun
 from cogjax.evaluation.scoring import shift_and_variance
-from cogjax.evaluation.stage import Chosen, FoldTables, Stage
 from cogjax.files.writing import write_table
 from cogjax.progress import progress_bar
 from cogjax.runs import tables
@@ -32,11 +32,11 @@ def scramble(
     """
     if not 1 <= shuffles <= 100:
         raise CogjaxError(f"--shuffles takes 1 to 100, and not {shuffles}.")
-    stage = Stage(Run(run, model))
-    with stage.run.writing():
-        tables.discard_damaged_predictions(stage.run)
-        for corpus in stage.other_corpora() or stage.training_corpora[1:] or stage.training_corpora:
-            stage.fill("permuted", corpus, functools.partial(_permuted, stage, corpus))
+    scored = ScoredRun(Run(run, model))
+    with scored.run.writing():
+        tables.discard_damaged_predictions(scored.run)
+        for corpus in scored.other_corpora() or scored.training_corpora[1:] or scored.training_corpora:
+            scored.fill("permuted", corpus, functools.partial(_permuted, scored, corpus))
             passes = [
                 (condition, repeat)
                 for repeat in range(shuffles)
@@ -45,18 +45,20 @@ def scramble(
             for condition, repeat in progress_bar(
                 f"Scrambling {corpus.name}", iterable=passes, unit="shuffle"
             ):
-                random = np.random.default_rng([stage.settings.seed, repeat])
+                random = np.random.default_rng([scored.settings.seed, repeat])
                 words = [
                     shuffled(own, random, keep_edges=condition == "scrambled_inner")
                     for own in corpus.texts["words"].to_list()
                 ]
-                request = Request(corpus, with_other_words(corpus.texts, words), controls_only=True)
+                texts = with_other_words(corpus.texts, words)
                 labels = {"condition": pl.lit(condition), "repeat": pl.lit(repeat, pl.Int64)}
-                stage.fill(
-                    f"{condition}-{repeat}", corpus, functools.partial(_predict, stage, request, labels)
+                scored.fill(
+                    f"{condition}-{repeat}",
+                    corpus,
+                    functools.partial(_predict, scored, corpus, texts, labels),
                 )
-        changes = shift_and_variance(update_scores(stage, with_uncertainty=False))
-        write_table(stage.run.path / "scramble.csv", changes)
+        changes = shift_and_variance(update_scores(scored, with_uncertainty=False))
+        write_table(scored.run.path / "scramble.csv", changes)
         return changes
 
 
@@ -79,20 +81,24 @@ def with_other_words(texts: pl.DataFrame, words: list[list[str]]) -> pl.DataFram
     return table.with_columns(text=joined)
 
 
-def _predict(stage: Stage, request: Request, labels: dict[str, pl.Expr], chosen: Chosen) -> FoldTables:
-    for fold, parts in predict_held_out(stage, request, chosen):
+def _predict(
+    scored: ScoredRun, corpus: Corpus, texts: pl.DataFrame, labels: dict[str, pl.Expr], chosen: Chosen
+) -> FoldTables:
+    for fold, parts in predict_altered(scored, corpus, texts, chosen):
         yield fold, (part.with_columns(**labels) for part in parts)
 
 
-def _permuted(stage: Stage, corpus: Corpus, chosen: Chosen) -> FoldTables:
+def _permuted(scored: ScoredRun, corpus: Corpus, chosen: Chosen) -> FoldTables:
     """Each sentence's labels are paired with the prediction for another sentence of its language."""
     for fold in chosen:
-        path = tables.predictions_path(stage.run, corpus.name, "transfer", fold)
+        path = tables.predictions_path(scored.run, corpus.name, "transfer", fold)
         if not path.exists():
-            raise CogjaxError(f"Fold {fold} has not been scored. Run: cogjax evaluate --run {stage.run.path}")
-        stored = tables.stored_predictions(stage.run, corpus, path.name)
+            raise CogjaxError(
+                f"Fold {fold} has not been scored. Run: cogjax evaluate --run {scored.run.path}"
+            )
+        stored = tables.stored_predictions(scored.run, corpus, path.name)
         normal = stored.filter(model="encoder", level=Level.SENTENCE.value).collect()
-        random, parts = np.random.default_rng([stage.settings.seed, fold]), []
+        random, parts = np.random.default_rng([scored.settings.seed, fold]), []
         for part in normal.partition_by("language", "measure"):
             for repeat in range(_PERMUTATIONS):
                 cycle = random.permutation(part.height)

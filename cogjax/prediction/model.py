@@ -1,53 +1,74 @@
 """`cogjax.load().predict(...)`."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
 from cogjax.calibration.bounds import FILE as BOUNDS_FILE
 from cogjax.calibration.bounds import Bounds, bounds_from_json
-from cogjax.calibration.stored import Calibration, Population
+from cogjax.calibration.stored import Calibration, Fit, Population
 from cogjax.corpora.naming import is_simulated
 from cogjax.files.atomic import read_json
+from cogjax.inputs.facts import Fact
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
-from cogjax.prediction.options import Options
+from cogjax.prediction.checks import at_its_row, check_language_model, check_lengths
+from cogjax.prediction.estimates import Estimates, estimate
+from cogjax.prediction.options import Options, measure_names
 from cogjax.prediction.output import Layout
-from cogjax.prediction.predictors import Estimates, Way, open_predictor
-from cogjax.prediction.repeats import once_each
 from cogjax.progress import progress_bar, say
+from cogjax.runs.damage import naming_damage
 from cogjax.runs.folder import SHIPPED, Run
+from cogjax.runs.models import StoredModels
+from cogjax.tables.options import ReadOptions
+from cogjax.tables.passages import in_reading_order
 from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
-from cogjax.text.identifying import check_english
+from cogjax.text.word_table import WordTable
 from cogjax.text.words import refuse_unsegmentable
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import Level
+from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import DEFAULT_RUN, ROW
-
-_MAYBE_TOO_LONG = 200  # characters; shorter sentences are not tokenized just to be checked
 
 
 class Model:
     """The shipped model or a trained run: its final model if it has one, or else the mean of its folds."""
 
     def __init__(self, run: Run, fold: int | None = None, precision: str | None = None) -> None:
-        self.run, self._fold = run, fold
-        self.predictor = open_predictor(run, run.predicting_models(fold), precision)
+        self.run, self._fold, self._precision = run, fold, precision
+        self._models = StoredModels(run, run.predicting_models(fold), precision)
         self._calibration = Calibration.load(run.path)
         self._language_model = functools.lru_cache(maxsize=1)(
             lambda name: Surprisal(name, precision or "auto", cached=False)
         )
 
+    def __reduce__(self) -> tuple[Callable, tuple]:
+        """A pickle names the folder, and holds none of the networks."""
+        return Model, (self.run, self._fold, self._precision)
+
     @property
     def inputs(self) -> tuple[str, ...]:
         """The names of a word's inputs, besides the encoder's states."""
-        return self.predictor.inputs
+        return self._models.first().inputs
 
     @property
     def measures(self) -> list[str]:
-        return list(dict.fromkeys(measure.recorded_name for measure in self.predictor.measures))
+        return list(dict.fromkeys(measure.recorded_name for measure in self._models.first().measures))
+
+    @property
+    def word_measures(self) -> list[Measure]:
+        return self._models.first().word_measures
+
+    @property
+    def uses_surprisal(self) -> bool:
+        return Fact.SURPRISAL in self._models.first().facts
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether it has learned from simulated readers."""
+        return any(map(is_simulated, self._models.settings.corpora))
 
     def save(self, folder: str | Path) -> Path:
         """Copy it to a new folder, which `load` and `--run` then take."""
@@ -59,15 +80,15 @@ class Model:
         language: str | None = None,
         *,
         level: str | None = None,
-        columns: dict[str, str] | None = None,
         split: bool = False,
-        encoding: str | None = None,
         in_context: bool = False,
         calibrated: bool = True,
         lite: bool = False,
         lm: str | Path | None = None,
         skips: str = "zero",
         definition: str | None = None,
+        measures: str | Sequence[str] | None = None,
+        **read_options: Unpack[ReadOptions],
     ) -> pl.DataFrame:
         """The input's columns and rows, with `predicted_<measure>` and its 90% interval, `low_` to `high_`.
 
@@ -84,54 +105,123 @@ class Model:
             lm=None if lm is None else str(lm),
             skips=skips,
             definition=definition,
+            measures=measure_names(measures),
         )
-        return pl.concat(self.stream(Stimuli(sentences, language, columns, split, encoding), options))
+        return pl.concat(self.stream(Stimuli(sentences, language, split=split, **read_options), options))
 
     def stream(self, stimuli: Stimuli, options: Options) -> Iterator[pl.DataFrame]:
-        """`predict`, a part at a time. The whole input is checked before the first part is computed."""
-        way = self._way(options)
-        self.predictor.check(way)
-        layout = self._layout(options, way, by_word=stimuli.is_word_table)
-        chunks = _held_if_needed(stimuli, options.in_context)
+        """`predict`, a part at a time."""
+        layout = self._layout(options, by_word=stimuli.is_word_table)
+        for chunk in self.checked_chunks(stimuli, options, by_word=layout.level is Level.WORD):
+            sentences = sentences_to_predict(chunk, options)
+            yield layout.table(chunk, sentences, self._estimate(sentences, options, stimuli.name))
+
+    def checked_chunks(self, stimuli: Stimuli, options: Options, *, by_word: bool) -> Iterator[Chunk]:
+        """The input, a chunk at a time under a progress bar. All of it is checked before the first."""
+        # A text may run on from one chunk to the next, so context needs them all.
+        chunks = [stimuli.whole()] if options.in_context else stimuli
         total = blanks = without_language = 0
         for chunk in chunks:
-            self._check(chunk, stimuli.name, way, layout)
-            total += chunk.ours.height
-            blanks += chunk.ours["text"].null_count()
-            without_language += chunk.ours.drop_nulls("text")["language"].null_count()
-        with progress_bar("Predicting", total=total, unit="sentence", delay=2) as bar:
-            for chunk in chunks:
-                yield self._predict(chunk, stimuli.name, way, layout)
-                bar.update(chunk.ours.height)
+            filled = chunk.sentences.drop_nulls("text")
+            self.check(filled, options, stimuli.name, by_word=by_word)
+            total += chunk.sentences.height
+            blanks += chunk.sentences.height - filled.height
+            without_language += filled["language"].null_count()
         if blanks:
             say(f"Rows without text, and so without predictions: {blanks:,}.")
-        if without_language and "zipf" in self.inputs and not options.lm:
+        if without_language and Fact.FREQUENCY in self._models.first().facts and not options.lm:
             say("No language was given, so word frequencies were not used. --lang adds them.")
-        for note in self._notes():
+        for note in self.notes():
             say(note)
+        with progress_bar("Predicting", total=total, unit="sentence", delay=2) as bar:
+            for chunk in chunks:
+                yield chunk
+                bar.update(chunk.sentences.height)
 
-    def _way(self, options: Options) -> Way:
+    def predict_words(
+        self, sentences: pl.DataFrame, options: Options, source: str = "The input"
+    ) -> pl.DataFrame:
+        """A row per word: its `sentence`, the `word`, its facts, and each of `word_measures` by its name.
+
+        `sentences` has a `text` that is not blank and a `language`, and may have the lists `words` and
+        `surprisal`. `goes_on` marks the openings of longer sentences. In context, rows with one `text_id`
+        are one text, in the order given. Call `check` first.
+        """
+        if not self.word_measures:
+            raise CogjaxError(
+                f"{self.run.path} has not learned words. Drop --run, or train with --recipe words."
+            )
+        return self._estimate(sentences, options, source).words
+
+    def check(self, sentences: pl.DataFrame, options: Options, source: str, *, by_word: bool = True) -> None:
+        """Refuses what it cannot predict rightly. `sentences` are as for `predict_words`, with their ROW."""
+        self._models.check_facts(options.design, in_context=options.in_context, with_lm=bool(options.lm))
+        if options.in_context and sentences["text_id"].null_count():
+            raise CogjaxError("--in-context needs a text_id in every row, or --split on running text.")
+        if (populations := self._populations(options)) and sentences["language"].null_count():
+            raise CogjaxError(
+                f"The model is calibrated for {', '.join(populations)}. Pass --lang, or --no-calibration."
+            )
+        if by_word and "words" not in sentences.columns:
+            refuse_unsegmentable(sentences, source)
+        if options.lm:
+            check_language_model(sentences, source, self._language_model(options.lm))
+        if not options.lite:
+            check_lengths(sentences, source, self._models)
+
+    def shown_measures(self, level: Level, options: Options) -> list[Measure]:
+        """Those that `predict` would give."""
+        return options.shown(level, self._models.first(options.design), self.run.path)[0]
+
+    def surprisal(self, sentences: pl.DataFrame, lm: str) -> pl.Series:
+        """For each sentence, the list of its words' bits. Earlier rows with its `text_id` are the context."""
+        table = WordTable.of(sentences)
+        bits = self._language_model(lm).source(in_context=True)(table.sentences, table.words)
+        return (
+            table.words.hstack(bits).group_by("sentence", maintain_order=True).agg("surprisal")["surprisal"]
+        )
+
+    def notes(self) -> Iterator[str]:
+        """What a user should be told along with any of its predictions."""
+        folds, finished = self._models.settings.folds, len(self.run.scored_models())
+        if self.is_simulated:
+            yield "This run learned from simulated readers. Its predictions say nothing about real ones."
+        if self._fold is None and finished < folds:
+            yield f"Only {finished} of {folds} folds are trained. The rest will change these values."
+        if not self._bounds:
+            yield f"The intervals are empty until the run is scored: cogjax evaluate --run {self.run.path}"
+
+    def _estimate(self, sentences: pl.DataFrame, options: Options, source: str) -> Estimates:
         language_model = self._language_model(options.lm) if options.lm else None
-        return Way(options.in_context, options.lite, language_model)
+        if language_model and language_model.model.is_english_only:
+            sentences = sentences.with_columns(pl.col("language").fill_null("en"))  # it has been checked
+        try:
+            return estimate(self._models, sentences, options, language_model, self._fits(options))
+        except TooLongError as error:
+            if ROW not in sentences.columns:
+                raise
+            raise at_its_row(error, sentences, source) from None
 
-    def _layout(self, options: Options, way: Way, *, by_word: bool) -> Layout:
-        predictor, level = self.predictor, options.level_for(by_word=by_word)
-        shown, definition = options.shown(level, predictor)
+    def _layout(self, options: Options, *, by_word: bool) -> Layout:
+        level = options.level_for(by_word=by_word)
+        shown, definition = options.shown(level, self._models.first(options.design), self.run.path)
         constants = {"skips": options.skips}
         if any(measure.varies_by_definition for measure in shown):
             constants["measure_definition"] = definition
         return Layout(
-            level,
-            {measure: predictor.measures.index(measure) for measure in shown},
-            self._bounds,
-            self._populations() if options.calibrated else {},
-            way.variant,
-            max(record.longest_subwords for record in predictor.records),
-            with_surprisal=way.language_model is not None,
+            level=level,
+            shown=shown,
+            bounds=self._bounds,
+            populations=self._populations(options),
+            fits=self._fits(options),
+            longest_subwords=max(record.longest_subwords for record in self._models.records),
+            with_surprisal=bool(options.lm),
             constants=constants,
         )
 
-    def _populations(self) -> dict[str, Population]:
+    def _populations(self, options: Options) -> dict[str, Population]:
+        if not options.calibrated:
+            return {}
         if self._calibration.models not in (None, [folder.name for folder in self.run.predicting_models()]):
             raise CogjaxError(
                 f"{self.run.path} was calibrated before its training finished. Repeat `cogjax train`, "
@@ -139,72 +229,23 @@ class Model:
             )
         return self._calibration.populations
 
+    def _fits(self, options: Options) -> dict[str, Fit]:
+        return {code: own.fit_for(options.variant) for code, own in self._populations(options).items()}
+
     @functools.cached_property
     def _bounds(self) -> Bounds:
         if (path := self.run.path / BOUNDS_FILE).exists():
-            return bounds_from_json(read_json(path))
+            with naming_damage(path):
+                return bounds_from_json(read_json(path))
         from cogjax.calibration.held_out_bounds import run_bounds
 
         return run_bounds(self.run)
 
-    def _check(self, chunk: Chunk, source: str, way: Way, layout: Layout) -> None:
-        filled = chunk.ours.drop_nulls("text")
-        if way.in_context and filled["text_id"].null_count():
-            raise CogjaxError("--in-context needs a text_id in every row, or --split on running text.")
-        if layout.populations and filled["language"].null_count():
-            raise CogjaxError(
-                f"The model is calibrated for {', '.join(layout.populations)}. "
-                "Pass --lang, or --no-calibration."
-            )
-        if layout.level is Level.WORD and chunk.links is None:
-            refuse_unsegmentable(filled, source)
-        if way.language_model:
-            if "surprisal" in filled.columns:
-                raise CogjaxError(f"{source} has its own surprisal column. Drop --lm, or rename the column.")
-            if way.language_model.model.is_english_only:
-                check_english(filled, source, way.language_model.model.name)
-        long = filled.filter(pl.col("text").str.len_chars() > _MAYBE_TOO_LONG)
-        if long.height and not way.lite:
-            try:
-                self.predictor.pretrained.tokenizer(long["text"].to_list())
-            except TooLongError as error:
-                raise _at_its_row(error, long, source) from None
 
-    def _predict(self, chunk: Chunk, source: str, way: Way, layout: Layout) -> pl.DataFrame:
-        sentences = chunk.ours.with_row_index("origin").drop_nulls("text")
-        if way.language_model and way.language_model.model.is_english_only:
-            sentences = sentences.with_columns(pl.col("language").fill_null("en"))  # it has been checked
-        fits = {code: population.fit_for(way.variant) for code, population in layout.populations.items()}
-        predict = functools.partial(self.predictor.predict, way=way, fits=fits)
-        try:
-            if sentences.is_empty():
-                estimates = Estimates.empty(len(self.predictor.measures))
-            else:
-                estimates = predict(sentences) if way.in_context else once_each(predict, sentences)
-        except TooLongError as error:
-            raise _at_its_row(error, sentences, source) from None
-        return layout.table(chunk, sentences, estimates)
-
-    def _notes(self) -> Iterator[str]:
-        settings, finished = self.predictor.settings, len(self.run.scored_models())
-        if any(map(is_simulated, settings.corpora)):
-            yield "This run learned from simulated readers. Its predictions say nothing about real ones."
-        if self._fold is None and finished < settings.folds:
-            yield f"Only {finished} of {settings.folds} folds are trained. The rest will change these values."
-        if not self._bounds:
-            yield f"The intervals are empty until the run is scored: cogjax evaluate --run {self.run.path}"
-
-
-def _held_if_needed(stimuli: Stimuli, in_context: bool) -> Iterable[Chunk]:
-    """A text may run on from one chunk to the next, so context needs them all."""
-    if not in_context or stimuli.is_word_table:
-        return stimuli
-    chunks = list(stimuli)
-    return [Chunk(pl.concat(chunk.theirs for chunk in chunks), pl.concat(chunk.ours for chunk in chunks))]
-
-
-def _at_its_row(error: TooLongError, sentences: pl.DataFrame, source: str) -> CogjaxError:
-    return CogjaxError(f"{source}, row {sentences[ROW][error.index]}: {error} --split does that.")
+def sentences_to_predict(chunk: Chunk, options: Options) -> pl.DataFrame:
+    """The chunk's sentences that have text, with their place there as `origin`."""
+    sentences = chunk.sentences.with_row_index("origin").drop_nulls("text")
+    return in_reading_order(sentences) if options.in_context else sentences
 
 
 def load(

@@ -1,8 +1,12 @@
 """The options of `predict`, and which measures they select."""
 
 import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
 
-from cogjax.prediction.predictors import Predictor
+from cogjax.estimators.base import ENCODER, LITE, Estimator
+from cogjax.estimators.ridge.model import variant_name
+from cogjax.inputs.facts import Fact
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import (
     DEFINITIONS,
@@ -21,6 +25,12 @@ _FROM_SENTENCES = (SENTENCE_REGION, WORD_SUM, UNKNOWN)
 _SKIPS = ("zero", "exclude")
 
 
+def measure_names(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """From a list, or from names with commas between them."""
+    names = given.split(",") if isinstance(given, str) else given or ()
+    return tuple(name.strip() for name in names if name.strip())
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options:
     level: str | None = None  # by default, that of the input's rows
@@ -30,25 +40,47 @@ class Options:
     lm: str | None = None
     skips: str = "zero"
     definition: str | None = None
+    measures: tuple[str, ...] = ()  # by default, all
 
     def __post_init__(self) -> None:
         for name, choices in (("level", _LEVELS), ("skips", _SKIPS), ("definition", DEFINITIONS)):
             if (value := getattr(self, name)) is not None and value not in choices:
                 raise CogjaxError(f"Unknown {name} {value!r}. Choose from: {', '.join(choices)}.")
 
+    @property
+    def design(self) -> str:
+        return LITE if self.lite else ENCODER
+
+    @property
+    def facts(self) -> frozenset[Fact]:
+        """Those that are used wherever they are known."""
+        return frozenset(Fact) if self.in_context else frozenset(Fact) - {Fact.CONTEXT}
+
+    @property
+    def variant(self) -> str:
+        return variant_name(self.design, self.facts & {Fact.CONTEXT})
+
     def level_for(self, *, by_word: bool) -> Level:
         """`by_word` says that the input has one row per word."""
         return Level(self.level or (Level.WORD if by_word else Level.SENTENCE))
 
-    def shown(self, level: Level, predictor: Predictor) -> tuple[list[Measure], str]:
+    def shown(self, level: Level, estimator: Estimator, where: Path) -> tuple[list[Measure], str]:
         """The measures of the output, and the one definition that they follow."""
-        where = predictor.run.path
+        measures, definition = self._available(level, estimator, where)
+        by_name = {measure.recorded_name: measure for measure in measures}
+        if unknown := [name for name in self.measures if name not in by_name]:
+            raise CogjaxError(
+                f"The model has no measure {unknown[0]!r} for a {level.value}. It has: {', '.join(by_name)}."
+            )
+        return [by_name[name] for name in dict.fromkeys(self.measures or by_name)], definition
+
+    def _available(self, level: Level, estimator: Estimator, where: Path) -> tuple[list[Measure], str]:
         if level is Level.WORD:
-            measures = predictor.word_measures
+            measures = estimator.word_measures
             if not measures:
                 raise CogjaxError(f"{where} has not learned words. Drop --run, or train with --recipe words.")
         else:
-            measures = [measure for measure in predictor.measures if measure.adds_up]
+            measures = [measure for measure in estimator.measures if measure.adds_up]
             if not measures:
                 raise CogjaxError(f"{where} has no measure that adds up over a sentence. Pass --level word.")
         learned = [measure.definition for measure in measures if measure.varies_by_definition]
@@ -57,7 +89,7 @@ class Options:
             raise CogjaxError(
                 f"At this level the model has no definition {self.definition}. It has: {choices}."
             )
-        preferred = _FROM_WORDS if predictor.word_measures else _FROM_SENTENCES
+        preferred = _FROM_WORDS if estimator.word_measures else _FROM_SENTENCES
         definition = self.definition or next((name for name in preferred if name in learned), WORD_SUM)
         measures = [measure for measure in measures if measure == measure.defined_as(definition)]
         if self.skips == "zero":

@@ -1,4 +1,4 @@
-"""From a predictor's arrays to the columns that `predict` adds to the user's rows."""
+"""From a model's estimates to the columns that `predict` adds to the user's rows."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from cogjax.calibration.bounds import Bounds, Margins, bounds_key, interval
-from cogjax.calibration.stored import Population
-from cogjax.prediction.predictors import Estimates
-from cogjax.tables.stimuli import Chunk, refuse_clashes
+from cogjax.calibration.stored import Fit, Population
+from cogjax.prediction.estimates import Estimates
+from cogjax.tables.stimuli import Chunk, refuse_clashes, repeated_rows
 from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import COVARIATES
 
@@ -21,10 +21,10 @@ class Layout:
     """What the output shows."""
 
     level: Level
-    shown: dict[Measure, int]  # each measure's column in the estimates
+    shown: list[Measure]
     bounds: Bounds
     populations: Mapping[str, Population]
-    variant: str
+    fits: Mapping[str, Fit]  # by language, as the populations are
     longest_subwords: int
     with_surprisal: bool
     constants: dict[str, str]  # columns that say what the numbers mean
@@ -32,43 +32,37 @@ class Layout:
     def table(self, chunk: Chunk, sentences: pl.DataFrame, estimates: Estimates) -> pl.DataFrame:
         """`sentences` are the chunk's that have text, with their place there as `origin`."""
         about = sentences.select(
-            "origin", "language", longer_than_training=estimates.subwords > self.longest_subwords
+            "origin", "language", longer_than_training=estimates.sentences["subwords"] > self.longest_subwords
         )
-        theirs = chunk.theirs
+        given = chunk.rows
         if self.level is Level.SENTENCE:
-            rows = about.with_columns(self._values(estimates.sentences))
+            rows = about.with_columns(estimates.sentences[own.key].alias(own.name) for own in self.shown)
             if chunk.links is not None:  # a sentence has no row of its own in a table of words
-                theirs = chunk.ours.select("text_id", "text")
+                given = chunk.sentences.select("text_id", "text")
         else:
-            rows = self._words(about, estimates)
+            rows = self._words(about, estimates.words)
             if chunk.links is not None:
                 rows = self._areas(rows, chunk.links)
         added = self._columns(rows)
         # A table of words may well bring such covariates, and then keeps its own.
-        added = added.rename({name: f"cogjax_{name}" for name in COVARIATES if name in theirs}, strict=False)
-        refuse_clashes(theirs, added.drop("origin").columns)
-        every_row = pl.select(origin=pl.int_range(theirs.height).cast(added["origin"].dtype))
+        added = added.rename({name: f"cogjax_{name}" for name in COVARIATES if name in given}, strict=False)
+        refuse_clashes(given, added.drop("origin").columns)
+        every_row = pl.select(origin=pl.int_range(given.height).cast(added["origin"].dtype))
         added = every_row.join(added, "origin", "left", maintain_order="left_right")
-        return theirs[added["origin"]].hstack(added.drop("origin"))
+        return repeated_rows(given, added["origin"]).hstack(added.drop("origin"))
 
-    def _values(self, values: np.ndarray) -> list[pl.Series]:
-        return [
-            pl.Series(measure.name, values[:, column], pl.Float64) for measure, column in self.shown.items()
-        ]
-
-    def _words(self, about: pl.DataFrame, estimates: Estimates) -> pl.DataFrame:
-        assert estimates.facts is not None and estimates.words is not None
+    def _words(self, about: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         sentence = pl.col("sentence")
         starts = pl.when(sentence.ne_missing(sentence.shift())).then(pl.int_range(pl.len())).forward_fill()
-        words = estimates.facts.select(
-            *self._values(estimates.words),
+        rows = words.select(
+            *(measure.name for measure in self.shown),
             "word",
             "surprisal",
             word_number=pl.int_range(pl.len()) - starts + 1,
             word_length=pl.col("characters").cast(pl.Int64),
             word_frequency=pl.when(pl.col("readable") > 0).then("zipf"),
         )
-        return about[estimates.facts["sentence"]].hstack(words)
+        return about[words["sentence"]].hstack(rows)
 
     def _areas(self, words: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
         """One row per row of a word table. An area of several words has only what adds up over them."""
@@ -123,8 +117,8 @@ class Layout:
     ) -> tuple[np.ndarray, np.ndarray]:
         key = bounds_key(self.level, measure)
         low, high = interval(values, self.level, measure, self.bounds.get(key, _NO_MARGINS))
-        for code, population in self.populations.items():
-            if margins := population.fit_for(self.variant).bounds.get(key):
+        for code, fit in self.fits.items():
+            if margins := fit.bounds.get(key):
                 own = languages.eq_missing(code).to_numpy()
                 low[own], high[own] = interval(values[own], self.level, measure, margins)
         return low, high

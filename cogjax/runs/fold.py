@@ -1,45 +1,34 @@
-"""A trained model in a run folder, and what its numbers mean."""
+"""The record that marks a model's folder as finished."""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from cogjax.estimators.ridge.model import WordModel
+from cogjax.estimators.fine_tuned import LabelScale
 from cogjax.files.atomic import read_json, write_json
 from cogjax.runs import format_1
+from cogjax.runs.damage import naming_damage
 from cogjax_schemas.measures import Measure
-
-WEIGHTS = "weights.safetensors"
 
 
 @dataclasses.dataclass(frozen=True)
 class FoldRecord:
-    """The content of fold.json. It is written last, and marks the model as finished."""
+    """The content of fold.json, which is written last."""
 
-    measures: list[Measure]  # of the training sentences
-    means: list[float]  # of their labels
-    deviations: list[float]
+    scale: LabelScale  # of the training sentences
     longest_subwords: int
     history: dict[str, Any] = dataclasses.field(default_factory=dict)
 
-    @staticmethod
-    def of(measures: list[Measure], labels: np.ndarray, longest_subwords: int) -> "FoldRecord":
-        """For a model that trains on these labels. Measures without any are left out."""
-        filled = ~np.isnan(labels).all(0)
-        measures, labels = [m for m, has in zip(measures, filled, strict=True) if has], labels[:, filled]
-        deviations = [deviation or 1.0 for deviation in np.nanstd(labels, 0).tolist()]
-        return FoldRecord(measures, np.nanmean(labels, 0).tolist(), deviations, longest_subwords)
-
     def save(self, folder: Path) -> None:
-        write_json(folder / "fold.json", vars(self) | {"measures": [m.to_json() for m in self.measures]})
+        scale = vars(self.scale) | {"measures": [measure.to_json() for measure in self.scale.measures]}
+        rest = {"longest_subwords": self.longest_subwords, "history": self.history}
+        write_json(folder / "fold.json", scale | rest)
 
     @staticmethod
     def load(folder: Path) -> "FoldRecord":
-        stored = format_1.record(folder) if format_1.is_its_model(folder) else read_json(folder / "fold.json")
-        return FoldRecord(**stored | {"measures": list(map(Measure.from_json, stored["measures"]))})
-
-
-def load_word_model(folder: Path) -> WordModel:
-    return format_1.word_model(folder) if format_1.is_its_model(folder) else WordModel.load(folder)
+        with naming_damage(folder / "fold.json"):
+            is_format_1 = format_1.is_its_model(folder)
+            stored = format_1.record(folder) if is_format_1 else read_json(folder / "fold.json")
+            measures = list(map(Measure.from_json, stored["measures"]))
+            scale = LabelScale(measures, stored["means"], stored["deviations"])
+            return FoldRecord(scale, stored["longest_subwords"], stored["history"])

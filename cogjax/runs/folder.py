@@ -9,16 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cogjax.estimators.recipes import AnyRecipe, recipe_from_json, recipe_to_json
+from cogjax.estimators.recipes import Recipe, recipe_from_json, recipe_to_json
 from cogjax.files.atomic import read_json, write_json
 from cogjax.files.folders import new_folder
 from cogjax.runs import format_1
+from cogjax.runs.damage import naming_damage
 from cogjax_schemas.errors import CogjaxError
 
 if TYPE_CHECKING:
     from cogjax.model.pretrained import Pretrained
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SHIPPED = Path(__file__).parents[1] / "shipped"  # a run folder with only a final model
 _LIBRARIES = ("cogjax", "jax", "jaxlib", "flax", "optax", "tokenizers", "numpy", "polars", "scikit-learn")
 
@@ -39,7 +40,7 @@ class Settings:
     folds: int  # 0 for a folder that holds only a final model
     seed: int
     precision: str
-    recipe: AnyRecipe
+    recipe: Recipe
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self) | {"recipe": recipe_to_json(self.recipe)}
@@ -66,6 +67,10 @@ class Run:
         self.final_folder = self.path / "final"
         self._manifest = self.path / "run.json"
 
+    def __reduce__(self) -> tuple[type, tuple]:
+        """Another process may have another working folder."""
+        return Run, (self.path.resolve(), self._moved_to)
+
     def exists(self) -> bool:
         return self._manifest.exists()
 
@@ -74,7 +79,8 @@ class Run:
         return format_1.manifest(manifest, self.path) if manifest["format_version"] == 1 else manifest
 
     def settings(self) -> Settings:
-        return Settings.from_json(self.manifest()["settings"])
+        with naming_damage(self._manifest):
+            return Settings.from_json(self.manifest()["settings"])
 
     def pretrained(self) -> "Pretrained":
         """The model that the run started from, in the revision that it had at the time."""
@@ -169,7 +175,7 @@ class Run:
         manifest = read_json(self._manifest)
         if not isinstance(manifest, dict) or "format_version" not in manifest:
             raise CogjaxError(f"{self._manifest} was not written by cogjax. Choose another --run.")
-        if manifest["format_version"] not in (1, FORMAT_VERSION):
+        if manifest["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise CogjaxError(
                 f"{self.path} has format {manifest['format_version']}. Upgrade cogjax to open it."
             )

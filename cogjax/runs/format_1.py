@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from cogjax.estimators.recipes import Recipe, WordRecipe
-from cogjax.estimators.ridge.model import ENCODER, LENGTH, Slopes, WordModel, variant_name
+from cogjax.estimators.base import ENCODER, LENGTH
+from cogjax.estimators.recipes import RidgeRecipe
+from cogjax.estimators.ridge.model import Slopes, WordCosts
 from cogjax.files.atomic import read_json
 from cogjax.files.tensors import read_tensors
+from cogjax.fine_tuning.recipe import FineTuningRecipe
+from cogjax.inputs import named
 from cogjax.inputs.facts import Fact
-from cogjax.inputs.named import GROUPS, inputs_of
 from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, WORD_SUM, Level
 from cogjax_schemas.names import WORD_KEY
 
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
 
 ADDED_CORPUS = "meco"  # what `with_meco` stood for
 _FOR_NEW_TEXT, _FOR_OWN_CORPUS = 0, 1  # the first two sets of slopes; those of the held-out cells follow
-_VARIANTS = (variant_name(ENCODER, [Fact.CONTEXT]), ENCODER, LENGTH)
 _LEVEL_SUFFIXES = {"_words": Level.WORD, "_word_sum": Level.WORD_SUM}
 
 
@@ -34,9 +35,11 @@ def manifest(stored: dict[str, Any], run: Path) -> dict[str, Any]:
     added = [ADDED_CORPUS] if old["with_meco"] else []
     if old["inputs"]:
         recipe = {name: old[name] for name in ("name", "inputs", "depth", "ridge_penalty")}
-        recipe |= {"kind": WordRecipe.kind, "adds": added, "learns_words": old["word_weight"] > 0}
+        recipe |= {"kind": RidgeRecipe.kind, "adds": added, "learns_words": old["word_weight"] > 0}
     else:
-        recipe = {name: old[name] for name in ("name", *Recipe.options)} | {"kind": Recipe.kind}
+        recipe = {name: old[name] for name in ("name", *FineTuningRecipe.options)} | {
+            "kind": FineTuningRecipe.kind
+        }
     kept = {name: settings[name] for name in ("model", "model_revision", "folds", "seed", "precision")}
     return stored | {"settings": kept | {"corpora": [settings["corpus"], *added], "recipe": recipe}}
 
@@ -51,20 +54,24 @@ def record(folder: Path) -> dict[str, Any]:
     return stored | {"measures": [{"name": name, "definition": definition} for name in stored["measures"]]}
 
 
-def word_model(folder: Path) -> WordModel:
+def word_costs(folder: Path) -> dict[str, WordCosts]:
     slopes = read_tensors(folder / "weights.safetensors")[0]["slopes"]
-    return _word_model(folder, slopes[_FOR_NEW_TEXT], _learned_definition(folder.parent))
+    return _word_costs(folder, slopes[_FOR_NEW_TEXT], _learned_definition(folder.parent))
 
 
-def held_out_models(folder: Path, corpus: "Corpus") -> Iterator[tuple[WordModel, np.ndarray]]:
+def has_held_out_models(folder: Path) -> bool:
+    return is_its_model(folder) and bool(_settings(folder.parent)["recipe"]["inputs"])
+
+
+def held_out_models(folder: Path, corpus: "Corpus") -> Iterator[tuple[dict[str, WordCosts], np.ndarray]]:
     """For one of its training corpora, a fold's models, each with the sentences that it is for."""
     tensors = read_tensors(folder / "weights.safetensors")[0]
     if corpus.name == _settings(folder.parent)["corpus"]:
         everything = np.ones(corpus.sentences.height, bool)
-        yield _word_model(folder, tensors["slopes"][_FOR_OWN_CORPUS], corpus.definition), everything
+        yield _word_costs(folder, tensors["slopes"][_FOR_OWN_CORPUS], corpus.definition), everything
         return
     for cell in np.unique(tensors["cells"]):
-        model = _word_model(folder, tensors["slopes"][cell], _learned_definition(folder.parent))
+        model = _word_costs(folder, tensors["slopes"][cell], _learned_definition(folder.parent))
         yield model, tensors["cells"] == cell
 
 
@@ -118,20 +125,19 @@ def _learned_definition(run: Path) -> str:
     return read_json(run / "corpora" / settings["corpus"] / "corpus.json")["definition"]
 
 
-def _word_model(folder: Path, slopes: np.ndarray, definition: str) -> WordModel:
+def _word_costs(folder: Path, slopes: np.ndarray, definition: str) -> dict[str, WordCosts]:
     """`slopes` has the shape (variants, inputs and then states, measures)."""
-    stored, inputs = read_json(folder / "fold.json"), inputs_of(_settings(folder.parent)["recipe"]["inputs"])
+    stored, groups = read_json(folder / "fold.json"), _settings(folder.parent)["recipe"]["inputs"]
+    inputs = named.inputs_of(groups)
     measures = [MEASURES[name].defined_as(definition) for name in stored["measures"]]
-    return WordModel(
-        inputs,
-        measures,
-        [measure for measure in measures if measure.name in stored["word_measures"]],
-        designs={ENCODER: inputs, LENGTH: tuple(GROUPS["length"])},
-        slopes={
-            name: Slopes(own[: len(inputs)], own[len(inputs) :])
-            for name, own in zip(_VARIANTS, slopes, strict=True)
-        },
-    )
+    word_measures = [measure for measure in measures if measure.name in stored["word_measures"]]
+    in_context, alone, length = (Slopes(own[: len(inputs)], own[len(inputs) :]) for own in slopes)
+    by_facts = {frozenset({Fact.CONTEXT}): in_context, frozenset(): alone}
+    length = length._replace(inputs=length.inputs[[inputs.index(name) for name in named.LENGTH]])
+    return {
+        ENCODER: WordCosts(inputs, measures, word_measures, by_facts),
+        LENGTH: WordCosts(named.LENGTH, measures, word_measures, {frozenset(): length}),
+    }
 
 
 def _with_levels(table: pl.DataFrame, run: Path) -> pl.DataFrame:

@@ -55,6 +55,7 @@ def write_corpus_folder(folder: Path, corpus: Corpus) -> None:
 def read_corpus_folder(folder: Path, name: str) -> Corpus:
     facts = read_json(folder / "corpus.json")
     del facts["checksum"]
+    facts.pop("passages", None)  # in format 2
     paths = {part: folder / f"{part}.parquet" for part in CONTRACTS}
     parts: dict = {
         part: read_parquet(path) for part, path in paths.items() if part == "sentences" or path.exists()
@@ -78,19 +79,20 @@ def stored_corpus(run: Run, name: str) -> Corpus:
 
 def stored_checksum(run: Run, name: str) -> str:
     facts = read_json(run.path / "corpora" / name / "corpus.json")
-    return facts["checksum"] if "split_unit" in facts else stored_corpus(run, name).checksum()
+    is_current = "split_unit" in facts and "passages" not in facts  # earlier formats summed other facts
+    return facts["checksum"] if is_current else stored_corpus(run, name).checksum()
 
 
 def roles_path(run: Run) -> Path:
     return run.path / "splits.parquet"
 
 
-def save_roles(run: Run, corpora: Sequence[Corpus], roles: Sequence[np.ndarray]) -> None:
+def save_roles(run: Run, corpora: Sequence[Corpus], roles: dict[str, np.ndarray]) -> None:
     tables = [
         corpus.sentences.select(pl.lit(corpus.name).alias("corpus"), *SENTENCE_KEY).with_columns(
-            pl.Series(f"fold_{fold}", list(row)) for fold, row in enumerate(own)
+            pl.Series(f"fold_{fold}", list(row)) for fold, row in enumerate(roles[corpus.name])
         )
-        for corpus, own in zip(corpora, roles, strict=True)
+        for corpus in corpora
     ]
     write_table(roles_path(run), pl.concat(tables))
 

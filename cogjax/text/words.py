@@ -66,11 +66,13 @@ def word_spans(sentences: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def lacks_segmenter(text: pl.Expr, language: pl.Expr) -> pl.Expr:
+    return is_unspaced(text, language) & text.str.contains(f"[{_WITHOUT_SEGMENTER}]")
+
+
 def refuse_unsegmentable(sentences: pl.DataFrame, source: str) -> None:
     """For results per word. Such scripts are cut into even pieces, which serve only for a sentence's sum."""
-    text = pl.col("text")
-    lacking = is_unspaced(text, pl.col("language")) & text.str.contains(f"[{_WITHOUT_SEGMENTER}]")
-    if (found := sentences.filter(lacking)).height:
+    if (found := sentences.filter(lacks_segmenter(pl.col("text"), pl.col("language")))).height:
         raise CogjaxError(
             f"{source}: cogjax cannot find the words of {found['text'][0][:30]!r}, as it has no segmenter "
             "for that script. Pass a table with one row per word, or predict whole sentences."

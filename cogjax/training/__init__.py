@@ -1,1 +1,1 @@
-"""The one trainer, which fits a recipe to each split of some corpora."""
+"""`cogjax train`: from its options to models in a run folder."""

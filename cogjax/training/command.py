@@ -1,36 +1,29 @@
 """`cogjax train`: cross-validated training, resumable at any point."""
 
-import contextlib
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from cogjax.calibration.command import redo_calibration
+from cogjax.benchmarking.command import score_held_out
+from cogjax.benchmarking.shipping import check_new_folder
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.registry import companions, file_checksums
-from cogjax.estimators.recipes import AnyRecipe, Recipe, WordRecipe, get_recipe
-from cogjax.evaluation.command import predict_and_score
-from cogjax.evaluation.holdout import text_groups
-from cogjax.evaluation.pool import Pool
-from cogjax.evaluation.splitters import TRAIN, VALIDATION, assign_roles
+from cogjax.corpora.registry import PUBLIC
+from cogjax.estimators.recipes import SHIPPED_RECIPE, Recipe, get_recipe
+from cogjax.estimators.trainer import Trainer
 from cogjax.fine_tuning import hosts
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.importing.loading import CorpusSource, load_corpus
-from cogjax.model import runtime
-from cogjax.model.devices import unused_accelerator
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
 from cogjax.progress import say
-from cogjax.runs import tables
-from cogjax.runs.folder import Run, Settings, is_finished
-from cogjax.runs.probes import discard_other_models_probes
-from cogjax.training.fine_tuned import fine_tune
-from cogjax.training.word_costs import Wanted, fit_word_costs
+from cogjax.runs.folder import Run, Settings
+from cogjax.training.folds import train_folds
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
-from cogjax_schemas.names import DEFAULT_CORPUS, DEFAULT_MODEL, DEFAULT_RUN
+from cogjax_schemas.names import DEFAULT_CORPUS, DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL, DEFAULT_RUN
 
 
 def train(
@@ -58,7 +51,7 @@ def train(
     """Train the folds that `run` still lacks on one corpus or several, score them, and return the scores.
 
     The settings from `max_steps` on replace the recipe's. A run on GECO is also scored on MECO. On several
-    hosts, only the first one gets scores back.
+    hosts, only the first one gets scores back. The `shipped` recipe returns the table of `benchmark`.
     """
     chosen = get_recipe(
         recipe,
@@ -78,10 +71,19 @@ def train(
         raise CogjaxError(f"The seed must be from 0 to {2**32 - 1}, and is {seed}.")
     if only_fold is not None and not 0 <= only_fold < folds:
         raise CogjaxError(f"With {folds} folds, --only-fold takes 0 to {folds - 1}, and not {only_fold}.")
-    if isinstance(chosen, Recipe):
+    sources = [corpus] if isinstance(corpus, str | Path | Corpus) else list(corpus)
+    if recipe == SHIPPED_RECIPE:
+        if only_fold is not None:
+            raise CogjaxError(
+                "The shipped recipe holds out whole corpora, and has no folds. Drop --only-fold."
+            )
+        check_new_folder(run)
+        language_model = Surprisal(DEFAULT_LANGUAGE_MODEL, precision, cached=True)
+        trainer = Trainer(chosen, Pretrained(str(model)), precision, seed, language_model)
+        return _train_shipped(Path(run), trainer, _training_corpora(sources, chosen))
+    if isinstance(chosen, FineTuningRecipe):
         tune_process()
     hosts.connect()
-    sources = [corpus] if isinstance(corpus, str | Path | Corpus) else list(corpus)
     corpora, folder = _training_corpora(sources, chosen), Run(run, model)
     pretrained = _pretrained(folder, str(model))
     # A run goes on under the form of the revision that it started with.
@@ -89,78 +91,14 @@ def train(
     names = tuple(own.name for own in corpora)
     settings = Settings(names, pretrained.name, revision, folds, seed, precision, chosen)
     wanted = [fold for fold in range(folds) if only_fold in (None, fold)]
-    return _train(folder, settings, corpora, pretrained, wanted)
+    return train_folds(folder, settings, corpora, pretrained, wanted)
 
 
-def _train(
-    run: Run, settings: Settings, corpora: list[Corpus], pretrained: Pretrained, wanted: list[int]
-) -> pl.DataFrame:
-    fine_tunes = isinstance(settings.recipe, Recipe)
-    precision = (runtime.resolve_precision if fine_tunes else runtime.inference_precision)(settings.precision)
-    groups = text_groups(corpora)
-    roles = _roles(run, settings, corpora, groups)
-    # Loaded and checked now, so that a missing file stops the command before the training and not after it.
-    others = [load_corpus(name) for name in companions(settings.corpora)]
-    pool = Pool.of(corpora, roles)
-    subwords = np.array(list(map(len, pretrained.tokenizer(pool.texts["text"].to_list()))))
-    records = {fold: pool.record(fold, subwords) for fold in wanted}
-    say(f"Device: {runtime.describe_devices()}, with {precision} products.")
-    if advice := unused_accelerator():
-        say(advice)
-    with run.writing() if hosts.is_writer() else contextlib.nullcontext():
-        if hosts.is_writer():
-            checksums = file_checksums(corpus.name for corpus in (*corpora, *others))
-            facts = {"device": runtime.describe_devices(), "product_precision": precision}
-            _start(run, settings, corpora, roles, facts | {"source_checksums": checksums})
-        missing = {fold: record for fold, record in records.items() if not is_finished(run.fold_folder(fold))}
-        hosts.check_agreement(*(fold in missing for fold in range(settings.folds)))
-        if missing and fine_tunes:
-            fine_tune(run, settings, pool, pretrained, missing)
-        hosts.disconnect()
-        if not hosts.is_writer():
-            return pl.DataFrame()
-        if not fine_tunes:
-            models = [Wanted(fold, run.fold_folder(fold), record) for fold, record in missing.items()]
-            if _needs_final_model(run, settings, list(missing)):
-                models.append(Wanted(None, run.final_folder, pool.record(None, subwords)))
-            fit_word_costs(settings, corpora, roles, groups, pretrained, models)
-        stored = tables.corpus_names(run)
-        scores = predict_and_score(run, [other for other in others if other.name not in stored])[0]
-        redo_calibration(run, has_new_folds=bool(missing))
-        return scores
-
-
-def _roles(run: Run, settings: Settings, corpora: list[Corpus], groups: list[list[str]]) -> list[np.ndarray]:
-    """A run keeps the roles that it started with."""
-    stored = tables.stored_roles(run) if tables.is_intact(tables.roles_path(run)) else {}
-    shapes = {corpus.name: (settings.folds, corpus.sentences.height) for corpus in corpora}
-    if {name: own.shape for name, own in stored.items()} == shapes:
-        return [stored[corpus.name] for corpus in corpora]
-    roles = assign_roles(groups, settings.folds, settings.seed)
-    if isinstance(settings.recipe, WordRecipe):  # nothing is stopped early, so nothing is set aside
-        roles = [np.where(own == VALIDATION, TRAIN, own) for own in roles]
-    return roles
-
-
-def _needs_final_model(run: Run, settings: Settings, fitting: list[int]) -> bool:
-    """It learns from every text, and joins the run with its last fold."""
-    others = (run.fold_folder(fold) for fold in range(settings.folds) if fold not in fitting)
-    return all(map(is_finished, others)) and not is_finished(run.final_folder)
-
-
-def _start(run: Run, settings: Settings, corpora: list[Corpus], roles: list[np.ndarray], facts: dict) -> None:
-    if not run.exists():
-        discard_other_models_probes(run, settings.model_revision)
-    run.start(settings, facts)
-    for corpus in corpora:
-        if (
-            corpus.name in tables.corpus_names(run)
-            and tables.stored_checksum(run, corpus.name) != corpus.checksum()
-        ):
-            raise run.refusal(f"other data under the name {corpus.name}")
-    tables.save_roles(run, corpora, roles)
-    for corpus in corpora:
-        tables.save_corpus(run, corpus)
+def _train_shipped(run: Path, trainer: Trainer, corpora: list[Corpus]) -> pl.DataFrame:
+    """Its splits are the benchmark's, so it is also scored on the corpora that it may not learn from."""
+    names = [corpus.name for corpus in corpora]
+    unseen = [load_corpus(name) for name, entry in PUBLIC.items() if entry.scoring_only and name not in names]
+    return score_held_out(trainer, [*corpora, *unseen], run, outside={})
 
 
 def _pretrained(run: Run, name: str) -> Pretrained:
@@ -170,7 +108,7 @@ def _pretrained(run: Run, name: str) -> Pretrained:
     return run.pretrained() if run.exists() else Pretrained(name)
 
 
-def _training_corpora(sources: Sequence[CorpusSource], recipe: AnyRecipe) -> list[Corpus]:
+def _training_corpora(sources: Sequence[CorpusSource], recipe: Recipe) -> list[Corpus]:
     if not sources:
         raise CogjaxError("Training needs at least one corpus.")
     added = [name for name in recipe.adds if name not in sources]
@@ -184,9 +122,7 @@ def _training_corpora(sources: Sequence[CorpusSource], recipe: AnyRecipe) -> lis
         if any(corpus.name.lower() == other.name.lower() for other in by_checksum.values()):
             corpus = dataclasses.replace(corpus, name=f"{corpus.name}_{checksum[:6]}")
             say(f"Two corpora have the same name. {source} goes under {corpus.name}.")
-        if not corpus.measures_at(Level.SENTENCE) and not (
-            isinstance(recipe, WordRecipe) and recipe.learns_words
-        ):
+        if not corpus.measures_at(Level.SENTENCE) and not recipe.learns_words:
             raise CogjaxError(f"{corpus.name} has measures only for single words. Use --recipe words.")
         by_checksum[checksum] = corpus
     return list(by_checksum.values())

@@ -31,7 +31,7 @@ def english_lm(tmp_path_factory):
 
 def test_it_is_small_and_built_from_the_current_design(model):
     assert sum(file.stat().st_size for file in SHIPPED.rglob("*") if file.is_file()) < 2_000_000
-    assert model.run.settings().recipe == recipes.SHIPPED
+    assert model.run.settings().recipe == recipes.RECIPES[recipes.SHIPPED_RECIPE]
     assert model.measures == list(WORD_MEASURES)
 
 

@@ -9,41 +9,43 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import linear_model
 
+from cogjax.estimators.base import ENCODER
 from cogjax.estimators.consistency import consistent
 from cogjax.estimators.recipes import RECIPES
 from cogjax.estimators.ridge import equations
-from cogjax.estimators.ridge import fitting as ridge
-from cogjax.estimators.ridge.model import ENCODER, WordModel
-from cogjax.estimators.ridge.sums import Evidence
-from cogjax.inputs import reading
+from cogjax.estimators.ridge.fitting import fit_designs
+from cogjax.estimators.ridge.model import WordCosts
+from cogjax.estimators.ridge.sums import Sums
+from cogjax.inputs import extraction
+from cogjax.inputs.extraction import Extractor
 from cogjax.inputs.facts import Fact
 from cogjax.inputs.named import INPUTS, LENGTH
-from cogjax.inputs.reading import Reader
 from cogjax_schemas.measures import MEASURES, Level
 
 TOTAL = MEASURES["total_duration"]
-DESIGNS = {ENCODER: LENGTH}
 
 
 def made_up_states(sentences, words):
     """Stands in for the encoder, with three numbers that follow from each word."""
     seeds = [sum(map(ord, word)) for word in words["word"]]
     states = np.array([np.random.default_rng(seed).normal(size=3) for seed in seeds], np.float32)
-    return pl.DataFrame({"subwords": [1.0 + seed % 3 for seed in seeds], "states": states})
+    return pl.DataFrame({"subwords": [1.0 + seed % 3 for seed in seeds]}), states
 
 
 def read(texts, names=tuple(INPUTS), *, in_context=True, **columns):
     sentences = pl.DataFrame({"text": texts, "language": "en", "text_id": "a"} | columns)
-    [part] = Reader(names, made_up_states).read(sentences.cast({"language": str}), in_context=in_context)
-    return part, pl.DataFrame(part.inputs, list(names))
+    [part] = Extractor(names, made_up_states).extract(
+        sentences.cast({"language": str}), in_context=in_context
+    )
+    return part, pl.DataFrame(part.values, list(names))
 
 
 def fitted(corpora, penalty):
-    reader, evidence = Reader(LENGTH, made_up_states), Evidence(LENGTH)
+    extractor, sums = Extractor(LENGTH, made_up_states), Sums(LENGTH)
     for corpus in corpora:
-        groups = corpus.sentences["text_id"].cast(int).to_list()
-        evidence.add(corpus, reader.read(corpus.texts, in_context=False), groups, RECIPES["transfer"])
-    return ridge.fit(evidence, DESIGNS, {TOTAL.key: penalty})
+        groups = corpus.sentences["text_id"].cast(int).to_numpy()
+        sums.add(corpus, extractor.extract(corpus.texts, in_context=False), groups, RECIPES["transfer"])
+    return fit_designs(sums, {ENCODER: LENGTH}, {TOTAL.key: penalty})[ENCODER]
 
 
 def test_novelty_and_place_start_again_in_each_text():
@@ -59,6 +61,12 @@ def test_no_input_looks_across_a_sentence_boundary_without_context():
     assert together.equals(pl.concat(read([text], in_context=False)[1] for text in texts))
 
 
+def test_the_opening_of_a_sentence_has_no_end():
+    inputs = read(["The cook slept", "The cook slept"], goes_on=[True, False])[1]
+    assert inputs["closes"].to_list() == inputs["last"].to_list() == [0, 0, 0, 0, 0, 1]
+    assert inputs["next_width"].to_list() == [4, 5, 0] * 2
+
+
 def test_a_fact_is_known_only_where_it_has_values():
     part = read(["Owls hunt.", "Mice hide."], language=["en", None], surprisal=[None, [3.0, 4.0]])[0]
     assert part.known[Fact.FREQUENCY].tolist() == [True, True, False, False]
@@ -69,12 +77,12 @@ def test_a_fact_is_known_only_where_it_has_values():
 
 
 def test_the_streamed_sums_give_scikit_learns_ridge(english, monkeypatch):
-    [part] = Reader(LENGTH, made_up_states).read(english.texts, in_context=False)
-    monkeypatch.setattr(reading, "_WORDS_AT_ONCE", 100)
+    [part] = Extractor(LENGTH, made_up_states).extract(english.texts, in_context=False)
+    monkeypatch.setattr(extraction, "_WORDS_AT_ONCE", 100)
     monkeypatch.setattr(equations, "_SHARED_PENALTY", 1e-6)
-    model = fitted([english], penalty=50.0).for_readers(english.name, Level.SENTENCE)
+    model = fitted([english], penalty=50.0).for_corpus(english.name, Level.SENTENCE)
     # Inputs this large are as good as unpenalized.
-    design = part.sums(np.hstack([part.inputs * 1e4, part.states]))
+    design = part.per_sentence(np.hstack([part.values * 1e4, part.states]))
     theirs = linear_model.Ridge(50.0, fit_intercept=False).fit(design, english.sentences["total_duration"])
     ours = model.predict(part).sentences[:, model.measures.index(TOTAL)]
     np.testing.assert_allclose(ours, theirs.predict(design), rtol=1e-4)
@@ -84,13 +92,13 @@ def test_slower_readers_change_the_speed_and_not_the_slopes(english, tmp_path):
     slow = dataclasses.replace(
         english, name="slow", sentences=english.sentences.with_columns(pl.col(TOTAL.name) * 3)
     )
-    [part] = Reader(LENGTH, made_up_states).read(english.texts, in_context=False)
+    [part] = Extractor(LENGTH, made_up_states).extract(english.texts, in_context=False)
     fitted([english, slow], penalty=50.0).save(tmp_path)
-    model = WordModel.load(tmp_path)
+    model = WordCosts.load(tmp_path)
     column = model.measures.index(TOTAL)
     shared = model.predict(part).sentences[:, column]
     for corpus, speed in ((english, 0.5), (slow, 1.5)):
-        own = model.for_readers(corpus.name, Level.SENTENCE)
+        own = model.for_corpus(corpus.name, Level.SENTENCE)
         np.testing.assert_allclose(own.predict(part).sentences[:, column], speed * shared, rtol=0.02)
     assert shared.sum() == pytest.approx(2 * english.sentences[TOTAL.name].sum(), rel=0.01)
 

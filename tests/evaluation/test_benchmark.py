@@ -8,9 +8,10 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.benchmarking import command, outside
-from cogjax.benchmarking.suite import Suite
+from cogjax.benchmarking.held_out import HeldOutCorpora
 from cogjax.corpora.corpus import split_words
-from cogjax.estimators.recipes import SHIPPED
+from cogjax.estimators.recipes import RECIPES
+from cogjax.estimators.trainer import Trainer
 from cogjax.model.pretrained import Pretrained
 from tiny import write_tiny_language_model
 
@@ -34,12 +35,18 @@ def benchmark(corpora, tiny, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "changed", [pl.col("language") == "en", pl.col("language") == "he"], ids=["corpus", "language"]
+    "changed",
+    [
+        pl.col("language") == "en",
+        pl.col("language") == "he",
+        (pl.col("language") != "en") & (pl.col("text_id") == "5"),
+    ],
+    ids=["corpus", "language", "text"],
 )
 def test_no_label_reaches_its_own_prediction(corpora, tiny, changed):
     def held_out(corpora):
-        suite = Suite(corpora, SHIPPED, Pretrained(str(tiny)), None, "float32")
-        return pl.concat(map(suite.held_out_predictions, corpora))
+        trainer = Trainer(RECIPES["shipped"], Pretrained(str(tiny)), "float32")
+        return pl.concat(map(HeldOutCorpora(trainer, corpora).predictions, corpora))
 
     louder = pl.col("total_duration") * (1 + changed * pl.col("sentence_id"))
     others = [

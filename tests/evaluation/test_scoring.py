@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from sklearn import linear_model, metrics, preprocessing, svm
 
 import cogjax
-from cogjax.evaluation.baselines import fit_svr
 from cogjax.evaluation.ceilings import noise_ceilings
 from cogjax.evaluation.intervals import intervals
 from cogjax.evaluation.predictions import Scale, prediction_tables
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import score, sums_per_text
 from cogjax.paper import probes
+from cogjax.paper.svr import fit_svr
 from cogjax.runs.tables import with_truth
 from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES, Level
 

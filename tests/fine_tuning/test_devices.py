@@ -12,9 +12,9 @@ import polars as pl
 import pytest
 
 from cogjax import CogjaxError
-from cogjax.estimators.recipes import Recipe
 from cogjax.fine_tuning import hosts, rounds
 from cogjax.fine_tuning.batches import Batches, Examples
+from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import Step
 from cogjax.model import batching
 from cogjax.model.inference import frozen_network
@@ -154,7 +154,9 @@ def parts(tiny):
         weights = initial_weights(step.config, pretrained, vocabulary, np.random.default_rng(0))
         return step, step.initial_state(weights)
 
-    return build, Batches(examples, vocabulary, Recipe(batch_size=8, learning_rate=1e-3, warmup=0), [0])
+    return build, Batches(
+        examples, vocabulary, FineTuningRecipe(batch_size=8, learning_rate=1e-3, warmup=0), [0]
+    )
 
 
 def test_folds_of_different_lengths_share_one_compiled_round(parts):

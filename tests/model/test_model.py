@@ -6,7 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cogjax.evaluation.splitters import TEST, TRAIN, VALIDATION, assign_roles
+from cogjax.estimators.splits import TEST, TRAIN, VALIDATION
+from cogjax.evaluation.splitters import assign_roles
 from cogjax.fine_tuning.loop import History
 from cogjax.fine_tuning.optimizer import paper_adamw
 from cogjax.model.dropout import Noise, mix

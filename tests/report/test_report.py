@@ -88,7 +88,9 @@ def test_a_corpus_with_only_a_word_measure_is_reported(tmp_path, tiny, english):
     corpus = dataclasses.replace(
         full, sentences=full.sentences.select(*keys, "text"), readings=None, words=words, word_readings=None
     )
-    assert "a word&#39;s skip rate (never fixated)" in report(train_words(tmp_path, corpus, model=tiny, ridge_penalty=10))
+    assert "a word&#39;s skip rate (never fixated)" in report(
+        train_words(tmp_path, corpus, model=tiny, ridge_penalty=10)
+    )
     assert figures(tmp_path) == {"simulated_english_predicted", "simulated_english_gains"}
 
 

@@ -1,7 +1,8 @@
 """The normal equations of one ridge regression over several corpora.
 
-A label, divided by its readers' speed, is modelled as inputs x (shared slopes + the corpus's departure) +
-states x slopes. Departures are penalized, so the shared slopes keep what holds across corpora.
+A label, divided by its readers' speed, is modelled as inputs x (shared slopes + the corpus's own) + states x
+slopes. A corpus's own slopes are penalized, as random slopes are in a mixed model,
+so the shared slopes keep what holds across corpora.
 """
 
 import dataclasses
@@ -11,12 +12,12 @@ import numpy as np
 import scipy.linalg
 
 from cogjax.estimators.ridge.model import Sample
-from cogjax.estimators.ridge.sums import WORD_WEIGHT, Cell
+from cogjax.estimators.ridge.sums import WORD_WEIGHT, Block
 from cogjax_schemas.measures import Measure
 
 # Both are the weight of that many words, on standardized inputs.
 _SHARED_PENALTY = 1 * WORD_WEIGHT  # only settles inputs that the data cannot tell apart
-_DEPARTURE_PENALTY = 30 * WORD_WEIGHT
+_CORPUS_PENALTY = 30 * WORD_WEIGHT
 _CONSTANT = 1e-6  # stands in for the variance of an input that has none
 
 Speeds = dict[Sample, np.ndarray]
@@ -26,7 +27,7 @@ _Reduced = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 @dataclasses.dataclass(frozen=True)
 class Solution:
     shared: np.ndarray  # (inputs, measures)
-    departures: np.ndarray  # (corpora, inputs, measures)
+    by_corpus: np.ndarray  # (corpora, inputs, measures)
     states: np.ndarray  # (size, measures)
 
     def moved(self, start: "Solution", end: "Solution") -> "Solution":
@@ -46,31 +47,31 @@ class Problem:
     variances: np.ndarray
 
 
-def departure_penalty(means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+def change_penalty(means: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """The squared change in the mean prediction, plus the squared changes in the standardized slopes."""
     return np.diag(variances + _CONSTANT) + np.outer(means, means)
 
 
-def products(cell: Cell, sample: Sample, measures: Sequence[Measure], speeds: Speeds) -> np.ndarray:
+def products(block: Block, sample: Sample, measures: Sequence[Measure], speeds: Speeds) -> np.ndarray:
     """Of the columns with the sample's labels, brought to the average speed."""
-    own = cell.samples[sample].products[:, [cell.measures.index(measure) for measure in measures]]
+    own = block.samples[sample].products[:, [block.rows.measures.index(measure) for measure in measures]]
     return own / np.where(speeds[sample] > 0, speeds[sample], 1)[None]
 
 
 class Equations:
-    def __init__(self, problem: Problem, cells: Sequence[Cell]) -> None:
+    def __init__(self, problem: Problem, blocks: Sequence[Block]) -> None:
         self._problem, self._inputs = problem, len(problem.means)
-        inputs, size = self._inputs, len(cells[0].gram)
+        inputs, size = self._inputs, len(blocks[0].gram)
         self._states_gram = np.zeros((size - inputs, size - inputs))
         # Per corpus, the inputs' rows of the Gram matrix, and all columns' products with the labels.
         self._rows = np.zeros((len(problem.corpora), inputs, size))
         self._products = np.zeros((len(problem.corpora), size, len(problem.measures)))
-        for cell in cells:
-            corpus = problem.corpora.index(cell.group.corpus)
-            self._states_gram += cell.gram[inputs:, inputs:]
-            self._rows[corpus] += cell.gram[:inputs]
-            for sample in cell.samples:
-                self._products[corpus] += products(cell, sample, problem.measures, problem.speeds)
+        for block in blocks:
+            corpus = problem.corpora.index(block.rows.group.corpus)
+            self._states_gram += block.gram[inputs:, inputs:]
+            self._rows[corpus] += block.gram[:inputs]
+            for sample in block.samples:
+                self._products[corpus] += products(block, sample, problem.measures, problem.speeds)
         self._reduced: dict[float | None, _Reduced] = {}
 
     def solve(self, used: np.ndarray, penalty: float | None) -> Solution:
@@ -79,35 +80,35 @@ class Equations:
             self._reduced[penalty] = self._reduce(penalty)
         gram, target, to_states, states_alone = self._reduced[penalty]
         corpora = len(self._problem.corpora)
-        # One corpus has nothing to depart from.
+        # One corpus has no other to differ from.
         chosen = np.concatenate([used, np.tile(used & (corpora > 1), corpora)])
         slopes = np.zeros_like(target)
         slopes[chosen] = _solve(gram[np.ix_(chosen, chosen)], target[chosen])
-        blocks = slopes.reshape(1 + corpora, self._inputs, -1)
-        return Solution(blocks[0], blocks[1:], states_alone - to_states @ slopes)
+        stacked = slopes.reshape(1 + corpora, self._inputs, -1)
+        return Solution(stacked[0], stacked[1:], states_alone - to_states @ slopes)
 
     def error(self, solution: Solution) -> np.ndarray:
         """Each measure's weighted squared error on these rows, less a constant."""
         inputs, states = self._inputs, solution.states
         error = np.sum(states * (self._states_gram @ states), axis=0)
-        for rows, own_products, departure in zip(
-            self._rows, self._products, solution.departures, strict=True
+        for rows, own_products, corpus_slopes in zip(
+            self._rows, self._products, solution.by_corpus, strict=True
         ):
-            own = solution.shared + departure
+            own = solution.shared + corpus_slopes
             error += np.sum(own * (rows[:, :inputs] @ own + 2 * rows[:, inputs:] @ states), axis=0)
             error -= 2 * np.sum(np.vstack([own, states]) * own_products, axis=0)
         return error
 
     def _reduce(self, penalty: float | None) -> _Reduced:
-        """The equations for the shared slopes and the departures, once the states' slopes are substituted.
+        """The equations for the shared slopes and the corpora's own, once the states' slopes are substituted.
 
         That is the costly step, and it serves every choice of inputs.
         """
         inputs, problem = self._inputs, self._problem
         own = self._rows[:, :, :inputs]
-        departure = _DEPARTURE_PENALTY * departure_penalty(problem.means, problem.variances)
+        per_corpus = _CORPUS_PENALTY * change_penalty(problem.means, problem.variances)
         shared = _SHARED_PENALTY * np.diag(problem.variances + _CONSTANT)
-        gram = scipy.linalg.block_diag(own.sum(0) + shared, *(own + departure[None]))
+        gram = scipy.linalg.block_diag(own.sum(0) + shared, *(own + per_corpus[None]))
         gram[inputs:, :inputs] = np.vstack(list(own))
         gram[:inputs, inputs:] = gram[inputs:, :inputs].T
         target = np.vstack([self._products[:, :inputs].sum(0), *self._products[:, :inputs]])

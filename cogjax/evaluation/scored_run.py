@@ -1,4 +1,4 @@
-"""What every experiment on a trained run starts from: its corpora, and what each fold may be scored on."""
+"""A trained run as it is scored: its corpora, its estimators, and what each fold may be scored on."""
 
 import functools
 import itertools
@@ -8,26 +8,28 @@ import numpy as np
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
-from cogjax.estimators.recipes import WordRecipe
+from cogjax.estimators.base import ENCODER, LENGTH, MEAN, Estimator
+from cogjax.estimators.baselines import sentence_length, training_mean
+from cogjax.estimators.pool import Pool
+from cogjax.estimators.recipes import RidgeRecipe
+from cogjax.estimators.splits import TEST, TRAIN
 from cogjax.evaluation import holdout
-from cogjax.evaluation.pool import Pool
 from cogjax.evaluation.predictions import Scale
-from cogjax.evaluation.splitters import TEST
-from cogjax.prediction.predictors import Predictor, open_predictor
+from cogjax.inputs import named
+from cogjax.inputs.extraction import Extractor
 from cogjax.runs import tables
-from cogjax.runs.fold import FoldRecord
 from cogjax.runs.folder import Run
+from cogjax.runs.models import StoredModels
 
 SEEN = "seen.parquet"  # beside a model that comes without its corpora
 Chosen = dict[int, np.ndarray]  # for each fold, the sentences to predict
 FoldTables = Iterator[tuple[int, Iterable[pl.DataFrame]]]
 
 
-class Stage:
+class ScoredRun:
     def __init__(self, run: Run) -> None:
         self.run, self.settings, self.folders = run, run.settings(), run.scored_models()
         self.folds = list(self.folders)
-        self.records = {fold: FoldRecord.load(folder) for fold, folder in self.folders.items()}
         self._roles = tables.stored_roles(run)
         self._corpus = functools.cache(functools.partial(tables.stored_corpus, run))
         stored = tables.corpus_names(run) if self._roles else []
@@ -36,14 +38,33 @@ class Stage:
         self._training_marks = {corpus.name: holdout.marks(corpus) for corpus in self.training_corpora}
 
     @functools.cached_property
-    def predictor(self) -> Predictor:
-        """Its models are in the order of `folds`."""
-        return open_predictor(self.run, list(self.folders.values()), cached=True)
+    def models(self) -> StoredModels:
+        """In the order of `folds`."""
+        return StoredModels(self.run, list(self.folders.values()), cached=True)
 
     @functools.cached_property
     def pool(self) -> Pool:
-        split = [corpus for corpus in self.training_corpora if self.is_split(corpus)]
-        return Pool.of(split, [self._roles[corpus.name] for corpus in split])
+        return Pool.of([self._corpus(name) for name in self._roles])
+
+    def training(self, fold: int) -> np.ndarray:
+        """Which sentences of the pool the fold trained on."""
+        return np.concatenate([roles[fold] for roles in self._roles.values()]) == TRAIN
+
+    def estimators(self, fold: int) -> dict[str, Estimator]:
+        """The fold's own, and the baselines that take no time to fit."""
+        place = self.folds.index(fold)
+        stored = dict(self.models.estimators[place])
+        if LENGTH not in stored:
+            counts, labels = (
+                values[self.training(fold)] for values in (self._length_counts, self.pool.labels)
+            )
+            stored[LENGTH] = sentence_length(counts, labels, self.pool.measures)
+        return stored | {MEAN: training_mean(self.models.records[place].scale, stored[ENCODER].measures)}
+
+    @functools.cached_property
+    def _length_counts(self) -> np.ndarray:
+        parts = Extractor(named.LENGTH, self.models.encoder).extract(self.pool.sentences, in_context=False)
+        return np.concatenate([part.per_sentence(part.values) for part in parts])
 
     def is_training(self, corpus: Corpus) -> bool:
         return corpus.name in self._training_marks
@@ -68,10 +89,10 @@ class Stage:
 
     def scale(self, fold: int) -> Scale | None:
         """Word costs from several corpora are at no one corpus's speed, so they have no such scale."""
-        if isinstance(self.settings.recipe, WordRecipe) and len(self.settings.corpora) > 1:
+        if isinstance(self.settings.recipe, RidgeRecipe) and len(self.settings.corpora) > 1:
             return None
-        record = self.records[fold]
-        return Scale.of(record.measures, record.means, record.deviations)
+        own = self.models.records[self.folds.index(fold)].scale
+        return Scale.of(own.measures, own.means, own.deviations)
 
     def fill(self, experiment: str, corpus: Corpus, compute: Callable[[Chosen], FoldTables]) -> None:
         """Store what `compute` yields for the folds that have no such predictions yet."""
