@@ -11,7 +11,7 @@ import cogjax
 import word_runs
 from cogjax.corpora import sample
 from cogjax.corpora.sources import data_folder
-from cogjax.inputs import cache
+from cogjax.files import cache
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
 from cogjax_cli.main import main
@@ -25,10 +25,10 @@ hypothesis.settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache_of_states(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("states")
+def _own_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cache, "cache_folder", lambda: folder)
+        patch.setattr(cache, "cache_root", lambda: folder)
         yield
 
 

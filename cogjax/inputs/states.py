@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from cogjax.inputs.cache import Arrays, remembered
+from cogjax.files.cache import Entry, cache_folder, remembered
 from cogjax.model.spans import Spans
 
 if TYPE_CHECKING:
@@ -37,14 +37,15 @@ class EncoderStates:
             return self._sentence_counts(texts, words), np.empty((words.height, 0), np.float32)
         spans = Spans(*(words[name].to_numpy() for name in ("sentence", "start", "end")))
 
-        def compute() -> Arrays:
-            return self._encoder.read(texts, spans)._asdict()
+        def compute() -> Entry:
+            return Entry(self._encoder.read(texts, spans)._asdict())
 
         if self.cached:
-            identity = (self.pretrained.checksum, self.layers, self._encoder.precision)
-            arrays = remembered(compute, identity, texts, spans)
+            network = (self.pretrained.checksum, self.layers, self._encoder.precision)
+            key = (network, texts, np.array(spans, np.int64).tobytes())
+            arrays = remembered(cache_folder("states"), key, compute).arrays
         else:
-            arrays = compute()
+            arrays = compute().arrays
         return pl.DataFrame({"subwords": arrays["subwords"].astype(float)}), arrays["vectors"]
 
     def _sentence_counts(self, texts: list[str], words: pl.DataFrame) -> pl.DataFrame:

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import polars as pl
 
+from cogjax.text.typography import folded, in_ordinary_case
 from cogjax.text.words import with_words, word_spans
 
 
@@ -24,7 +25,19 @@ class WordTable:
     def of(sentences: pl.DataFrame) -> "WordTable":
         """`sentences` has a `language` and a `text` that is not blank, and may bring its `words`."""
         sentences = with_words(sentences)
-        return WordTable(sentences, word_spans(sentences).with_columns(form="word"))
+        shown = word_spans(sentences)
+        language = sentences["language"].gather(shown["sentence"])
+        forms = in_ordinary_case(shown.select("sentence", form=folded(shown["word"]), language=language))
+        sentence, length = pl.col("sentence"), pl.col("form").str.len_chars().cast(pl.Int64)
+        follows_space = (pl.col("start") > pl.col("end").shift()) & (sentence == sentence.shift())
+        words = shown.with_columns(forms, spaces=follows_space.fill_null(False).cast(pl.Int64))
+        words = words.with_columns(end=(length + pl.col("spaces")).cum_sum().over(sentence))
+        spaced = pl.when(pl.col("spaces") > 0).then(" " + pl.col("form")).otherwise("form")
+        read = words.with_columns(spaced=spaced).group_by(sentence, maintain_order=True).agg("spaced", "form")
+        return WordTable(
+            sentences.with_columns(text=read["spaced"].list.join(""), words=read["form"]),
+            words.with_columns(start=pl.col("end") - length).drop("spaces"),
+        )
 
     def sizes(self) -> np.ndarray:
         """Each sentence's number of words."""

@@ -17,6 +17,7 @@ _WITHOUT_SEGMENTER = r"\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED_LETTER = rf"[\p{{Han}}{_KANA}\p{{Thai}}{_WITHOUT_SEGMENTER}]"
 _UNSPACED_LANGUAGES = ["zh", "yue", "ja", "th", "lo", "km", "my", "bo", "dz"]
 _OPENING_MARKS = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}]+")
+_STRAIGHT_QUOTES = ("'", '"')
 _ONLY_MARKS = regex.compile(r"[\p{P}\p{S}]+")
 _FEW_SYLLABLES = regex.compile(r"\X{1,3}")
 
@@ -101,8 +102,12 @@ def _with_marks_attached(pieces: list[str]) -> list[str]:
     """Punctuation belongs to a word, as it does between spaces."""
     words: list[str] = []
     follows_opening = False
+    open_quotes: set[str] = set()
     for piece in pieces:
-        opens = bool(_OPENING_MARKS.fullmatch(piece))
+        is_straight_quote = piece in _STRAIGHT_QUOTES
+        opens = bool(_OPENING_MARKS.fullmatch(piece)) or (is_straight_quote and piece not in open_quotes)
+        if is_straight_quote:
+            open_quotes ^= {piece}
         closes = not opens and bool(_ONLY_MARKS.fullmatch(piece))
         if words and (follows_opening or closes):
             words[-1] += piece
