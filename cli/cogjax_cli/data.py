@@ -6,7 +6,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 import cogjax
-from cogjax_cli.options import Columns, Language, OptionalOut, Out, Overwrite, Split, column_map
+from cogjax_cli.options import (
+    AsIs,
+    Columns,
+    Encoding,
+    Header,
+    Language,
+    Marks,
+    OptionalOut,
+    Out,
+    Overwrite,
+    Split,
+    Where,
+    column_map,
+)
 
 
 def fetch() -> None:
@@ -33,16 +46,14 @@ def import_(
     out: Out,
     lang: Language = None,
     column: Columns = None,
-    where: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN=VALUE", help="Import only these rows, or with != all others. Repeatable."),
-    ] = None,
+    header: Header = None,
+    where: Where = None,
+    marks: Marks = None,
     unit: Annotated[
         str | None, Option(metavar="ms|s", help="The unit of the durations. Default: ms.")
     ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The files' encoding, such as cp1251. Default: detected.")
-    ] = None,
+    encoding: Encoding = None,
+    as_is: AsIs = False,
     definition: Annotated[
         str | None,
         Option(help="How a sentence table defines first pass and regression: word_sum or sentence_region."),
@@ -64,7 +75,10 @@ def import_(
         columns=column_map(column),
         definition=definition,
         texts=texts,
-        where=where or (),
+        header=header,
+        where=where,
+        marks=marks,
+        as_is=as_is,
         encoding=encoding,
         unit=unit,
         family=family,

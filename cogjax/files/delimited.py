@@ -1,90 +1,86 @@
 """Comma, semicolon and tab-separated tables, as text, in chunks."""
 
+import collections
 import csv
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import polars as pl
 
 from cogjax.files import limits
-from cogjax.files.headers import SEARCHED_ROWS, column_names, find_header
+from cogjax.files.headers import ENDS_LIKE_PROSE, find_header, names_and_start, width
 from cogjax.files.text import InputFile
 from cogjax.files.writing import ESCAPED_FORMULA
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
+Filter = Callable[[pl.DataFrame], pl.DataFrame]
 _CELL = r'(?:"(?:[^"]|"")*"|[^"\t]*)'
 _WELL_QUOTED = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?")
 _NEEDED_QUOTES = re.compile(r'(?:^|\t)"[^"]*(?:""|[\t,])')
-_LIKE_PROSE = re.compile(r"[,;] |[.!?…。！？][\"'”’»]?\s*$")
-_STARTS_WITH_ID = re.compile(r'"?[\w.-]*\d[\w.-]*"?[,;](?!\d+ )\S', re.ASCII)
+_ONE_CELL = re.compile(r"(?!\w*\d\w*[,;|])(?:[^,;\t]|[,;] )*")  # its commas are those of prose
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
 
-def holds_table(file: InputFile, known: Collection[str]) -> bool:
+def has_header(file: InputFile, known: Collection[str]) -> bool:
     """For a file whose name does not say whether its lines are rows or sentences."""
-    top = [line for line in itertools.islice(file.lines(), SEARCHED_ROWS) if line.strip()]
-    if len(top) > 1 and all(map(_STARTS_WITH_ID.match, top)):
-        return True
-    return bool(top) and any(_are_rows(top, separator, known) for separator in "\t,;|")
-
-
-def _are_rows(lines: list[str], separator: str, known: Collection[str]) -> bool:
-    rows = _cells(lines, separator)
-    (matches, _), index = find_header(rows, known)
-    width, below = _width(rows[index]), rows[index + 1 :]
-    if width <= 1:
-        return matches > 0 and index == 0 and len(below) > 0
-    if matches:
-        like_header = not _LIKE_PROSE.search(lines[index]) or (
-            matches > 1 and lines[index].strip()[-1] != "."
-        )
-        return like_header and 2 * sum(len(cells) >= width for cells in below) >= len(below)
-    # With no name that we know, it takes rows of one length, and tabs or a first row that could be names.
-    if not below or any(len(cells) != width for cells in rows) or not rows[0][0].strip():
+    lines = [line for line in file.top if line.strip()]
+    rows = split_lines(lines, likeliest_separator(file, known))
+    header = find_header(rows, known)
+    if not header.known_names or ENDS_LIKE_PROSE.search(lines[header.row]):
         return False
-    return separator == "\t" or (" " not in lines[0].strip() and not _LIKE_PROSE.search(lines[0]))
+    columns, below = width(rows[header.row]), rows[header.row + 1 :]
+    if columns == 1:
+        return header.row == 0 and bool(below)
+    is_spaced_like_prose = header.known_names == 1 and re.search("[,;] ", lines[header.row])
+    return not is_spaced_like_prose and 2 * sum(len(cells) >= columns for cells in below) >= len(below)
 
 
 def read_delimited(
-    file: InputFile, known: Collection[str], wanted: Callable[[str], bool], chunk_rows: int
+    file: InputFile, known: Collection[str], wanted: Callable[[str], bool], chunk_rows: int, keep: Filter
 ) -> Iterator[pl.DataFrame]:
-    top = list(itertools.islice(file.lines(), SEARCHED_ROWS))
-    if not any(line.strip() for line in top):
+    """Only the rows that `keep` leaves must have a cell for each column."""
+    if not any(line.strip() for line in file.top):
         raise CogjaxError(f"{file} is empty.")
-    skipped, separator = _layout(file, top, known)
-    quoted = separator != "\t" or _uses_quotes(itertools.islice(file.lines(), skipped, None))
+    separator = likeliest_separator(file, known)
+    top = split_lines(file.top, separator)
+    names, start = names_and_start(top, known, file)
+    has_header_row = start > 0 and not file.header
+    least_cells = width(top[start - 1]) if has_header_row else len(names)
+    from_header = itertools.islice(file.lines(), start - 1 if has_header_row else start, None)
     reader = csv.reader(
-        itertools.islice(file.lines(), skipped, None),
+        itertools.islice(file.lines(), start, None),
         delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_MINIMAL if separator != "\t" or _uses_quotes(from_header) else csv.QUOTE_NONE,
         skipinitialspace=separator != "\t",
         strict=True,
     )
-    row = skipped + 1
+    row, size = start + 1, len(names)
     try:
-        header = next(reader)
-        row += 1
-        # Spreadsheets add empty columns on the right.
-        top_rows = csv.reader(top[skipped:], delimiter=separator, quoting=reader.dialect.quoting)
-        names = column_names(header[: max(map(_width, top_rows))], file)
-        width = len(names)
         while True:
             first_row = row
             cells: list[str] = []  # of all the chunk's rows, end to end
+            ragged: dict[int, int] = {}  # each such row's number of cells
             for own in itertools.islice(reader, chunk_rows):
-                if len(own) != width:
-                    own = _padded(own, width, _width(header), f"{file}, row {row}", separator)
+                if len(own) != size:
+                    if width(own) > size or (width(own) and len(own) < least_cells):
+                        ragged[row] = len(own)
+                    own = own[:size] + [""] * (size - len(own))
                 cells += own
                 row += 1
-            columns = [
-                _unescaped(pl.Series(name, cells[place::width], pl.String))
-                for place, name in enumerate(names)
-                if wanted(name)
-            ]
-            yield pl.DataFrame([pl.Series(ROW, range(first_row, row), pl.Int64), *columns])
+            columns = [_column(name, cells[place::size]) for place, name in enumerate(names) if wanted(name)]
+            table = keep(pl.DataFrame([pl.Series(ROW, range(first_row, row), pl.Int64), *columns]))
+            if ragged and (kept := min(ragged.keys() & set(table[ROW]), default=None)):
+                raise CogjaxError(
+                    f"{file}, row {kept} has {ragged[kept]} cells, and the header has {least_cells}. Put "
+                    f"quotes around text that holds {separator!r} or a line break, complete the row, or "
+                    "leave out such rows with --where."
+                )
+            if ragged:
+                file.note(f"Some rows of {file} that --where leaves out do not have {size} cells.")
+            yield table
             if row - first_row < chunk_rows:
                 return
     except csv.Error as error:
@@ -94,44 +90,43 @@ def read_delimited(
         ) from None
 
 
-def _unescaped(cells: pl.Series) -> pl.Series:
+def _column(name: str, cells: list[str]) -> pl.Series:
     """With null for an empty cell, and without the apostrophe that keeps a spreadsheet from running one."""
-    plain = cells.alias("cells")
-    if plain.str.starts_with("'").any():
-        plain = plain.str.replace(ESCAPED_FORMULA, "$1")
-    return plain.set(plain == "", None).alias(cells.name)
+    column = pl.Series("cells", cells, pl.String)
+    if column.str.starts_with("'").any():
+        column = column.str.replace(ESCAPED_FORMULA, "$1")
+    return column.set(column == "", None).alias(name)
 
 
-def _layout(file: InputFile, top: list[str], known: Collection[str]) -> tuple[int, str]:
-    """The header's line and the separator. On a tie, the one that the extension promises."""
-    separators = ",\t;|" if file.path.suffix.lower() == ".csv" else "\t,;|"
-    headers = {separator: find_header(_cells(top, separator), known) for separator in separators}
-    best = max(separators, key=lambda separator: (headers[separator].fit, -headers[separator].row))
-    return headers[best].row, best
+def likeliest_separator(file: InputFile, known: Collection[str]) -> str:
+    """The one that best fits the names of the columns, and then gives the most rows of one length."""
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = split_lines(file.top, separator)
+        if file.header:
+            named = sum(width(row) <= len(file.header) <= len(row) for row in rows)
+        else:
+            named = find_header(rows, known).known_names
+        if separator == "\t" and all(map(_ONE_CELL.fullmatch, file.top)):
+            return named, len(rows) + 1
+        unspaced = split_lines((line.replace(", ", " ") for line in file.top), separator)
+        lengths = collections.Counter(len(row) for row in unspaced if len(row) > 1)
+        return named, max(lengths.values(), default=0)
+
+    return max(",\t;|" if file.path.suffix.lower() == ".csv" else "\t,;|", key=fit)
 
 
-def _cells(lines: list[str], separator: str) -> list[list[str]]:
+def split_lines(lines: Iterable[str], separator: str) -> list[list[str]]:
     """Each line alone, so that a stray quotation mark in a title cannot swallow the header."""
-    return [next(csv.reader([line], delimiter=separator), []) for line in lines]
-
-
-def _padded(cells: list[str], columns: int, named: int, place: str, separator: str) -> list[str]:
-    if _width(cells) > columns or _width(cells) and len(cells) < named:
-        raise CogjaxError(
-            f"{place} has {len(cells)} cells, and the header has {named}. Complete or remove the row, and "
-            f"put quotes around any text that holds {separator!r} or a line break."
-        )
-    return cells[:columns] + [""] * (columns - len(cells))
-
-
-def _width(cells: list[str]) -> int:
-    return max((place for place, cell in enumerate(cells, start=1) if cell.strip()), default=0)
+    skips_spaces = separator != "\t"
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=skips_spaces)) for line in lines]
 
 
 def _uses_quotes(lines: Iterator[str]) -> bool:
     """Eye-trackers write tab-separated files in which `"` is part of a word. R and Excel quote theirs."""
-    needed = next(lines).startswith('"')
-    for line in lines:
+    first = next(lines)
+    needed = first.startswith('"')
+    for line in itertools.chain([first], lines):
         if '"' in line:
             if not _WELL_QUOTED.fullmatch(line):
                 return False

@@ -6,13 +6,16 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from cogjax.files.text import InputFile
 from cogjax_schemas.errors import CogjaxError
 
-SEARCHED_ROWS = 50
+ENDS_LIKE_PROSE = re.compile(r"[.!?…。！？][\"'”’»]?\s*$")
+Cells = Sequence[str | None]
 
 
 class Header(NamedTuple):
-    fit: tuple[int, int]  # higher is likelier: how many known names it has, then how many cells if none
+    known_names: int
+    cells: int  # counted only if it has no known name
     row: int
 
 
@@ -22,7 +25,7 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s._-]+", "", name).casefold()
 
 
-def find_header(rows: Sequence[Sequence[str | None]], known: Collection[str]) -> Header:
+def find_header(rows: Sequence[Cells], known: Collection[str]) -> Header:
     """The likeliest header among a table's first rows. On a tie, the earliest."""
     plain_known = set(map(plain_name, known))
     filled = [[cell.strip() for cell in row if cell and cell.strip()] for row in rows]
@@ -31,8 +34,12 @@ def find_header(rows: Sequence[Sequence[str | None]], known: Collection[str]) ->
         matches = len({plain_name(cell) for cell in cells if len(cell) < 100} & plain_known)
         if matches == 1 and _is_amid_data(filled, index):
             matches = 0
-        headers.append(Header((matches, 0 if matches else len(cells)), index))
-    return max(headers, key=lambda header: header.fit, default=Header((0, 0), 0))
+        headers.append(Header(matches, 0 if matches else len(cells), index))
+    return max(headers, key=likelihood, default=Header(0, 0, 0))
+
+
+def likelihood(header: Header) -> tuple[int, int, int]:
+    return header.known_names, header.cells, -header.row
 
 
 def _is_amid_data(rows: list[list[str]], index: int) -> bool:
@@ -44,11 +51,38 @@ def _is_amid_data(rows: list[list[str]], index: int) -> bool:
     return not set_apart
 
 
-def column_names(cells: Sequence[str | None], source: object) -> list[str]:
-    names = [(cell or "").strip() or f"column_{place}" for place, cell in enumerate(cells, start=1)]
+def names_and_start(rows: Sequence[Cells], known: Collection[str], file: InputFile) -> tuple[list[str], int]:
+    """The names of the columns, and the index of the first row of data. `rows` are the table's first."""
+    header: Cells = file.header
+    if header:
+        title_cells = min(len(header) - 1, 1)
+        fitting = (
+            index for index, row in enumerate(rows) if len(row) >= len(header) and width(row) > title_cells
+        )
+        top = start = next(fitting, 0)
+    else:
+        top = find_header(rows, known).row
+        start = top + 1
+        header = rows[top][: max(map(width, rows[top:]))]  # spreadsheets add empty columns on the right
+        if len(header) == 1 and ENDS_LIKE_PROSE.search(header[0] or ""):
+            header, start = ["text"], top  # a single column of sentences needs no header
+    if any(map(width, rows[:top])):
+        file.note(f"Left out the title of {file}, above row {top + 1}.")
+    names = [(cell or "").strip() or f"column_{place}" for place, cell in enumerate(header, start=1)]
     if repeated := [name for name, count in collections.Counter(names).items() if count > 1]:
-        raise CogjaxError(f"{source} has two columns called {repeated[0]}. Rename or remove one.")
-    return names
+        raise CogjaxError(f"{file} has two columns called {repeated[0]}. Rename one. {ask_for_header(names)}")
+    return names, start
+
+
+def ask_for_header(first_row: Sequence[str]) -> str:
+    text = first_row.index(max(first_row, key=lambda cell: (" " in cell.strip(), len(cell))))
+    names = ["text" if place == text else f"column_{place + 1}" for place in range(len(first_row))]
+    return f"If it has no header row, name its columns, as in --header {','.join(names)}."
+
+
+def width(cells: Cells) -> int:
+    """Up to the last filled cell."""
+    return max((place for place, cell in enumerate(cells, start=1) if cell and cell.strip()), default=0)
 
 
 def find_column(columns: Iterable[str], *names: str) -> str | None:

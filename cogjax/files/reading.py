@@ -13,21 +13,25 @@ from typing import Any
 import polars as pl
 
 from cogjax.files import limits
-from cogjax.files.delimited import read_delimited
+from cogjax.files.delimited import Filter, read_delimited
 from cogjax.files.headers import plain_name
 from cogjax.files.text import InputFile
 from cogjax.files.workbooks import is_workbook, read_workbook
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".xlsx", ".xlsm", ".ods", ".parquet", ".rda", ".rdata")
+R_SUFFIXES = (".rda", ".rdata", ".rds")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".xlsx", ".xlsm", ".ods", ".parquet", *R_SUFFIXES)
 CHUNK_ROWS = 10_000
 
 
 def read_chunks(
-    path: Path | InputFile, known: Collection[str], only_known: bool = False
+    path: Path | InputFile, known: Collection[str], only_known: bool = False, keep: Filter = lambda rows: rows
 ) -> Iterator[pl.DataFrame]:
-    """At least one chunk. `known` are column names to expect, by which the header is found."""
+    """At least one chunk. `known` are column names to expect, by which the header is found.
+
+    `keep` selects among each chunk's rows.
+    """
     file = path if isinstance(path, InputFile) else InputFile(path)
     limits.check_file(file.path)
     plain_names = set(map(plain_name, known))
@@ -35,14 +39,16 @@ def read_chunks(
     def wanted(name: str) -> bool:
         return not only_known or plain_name(name) in plain_names
 
-    if file.path.suffix.lower() == ".parquet":
-        yield from _parquet_chunks(file.path, wanted)
-    elif file.path.suffix.lower() in (".rda", ".rdata"):
-        yield _read_r_data(file.path, wanted)
-    elif is_workbook(file.path):
-        yield read_workbook(file.path, known, wanted)
-    else:
-        yield from read_delimited(file, known, wanted, CHUNK_ROWS)
+    suffix = file.path.suffix.lower()
+    if file.header and suffix in (".parquet", *R_SUFFIXES):
+        raise CogjaxError(f"The columns of {file} have names. Drop --header, and use --column OURS=THEIRS.")
+    if suffix == ".parquet":
+        return map(keep, _parquet_chunks(file.path, wanted))
+    if suffix in R_SUFFIXES:
+        return map(keep, [_read_r_data(file.path, wanted)])
+    if is_workbook(file.path):
+        return map(keep, [read_workbook(file, known, wanted)])
+    return read_delimited(file, known, wanted, CHUNK_ROWS, keep)
 
 
 def read_table(path: Path | InputFile, known: Collection[str], only_known: bool = False) -> pl.DataFrame:
@@ -104,7 +110,10 @@ def _read_r_data(path: Path, wanted: Callable[[str], bool]) -> pl.DataFrame:
     limits.check_file(path, limits.MAX_PACKED_FILE_BYTES)
     try:
         with warnings.catch_warnings(action="ignore"):  # about classes such as tibble, which still convert
-            objects = rdata.read_rda(path, default_encoding="utf-8")
+            if path.suffix.lower() == ".rds":
+                objects = {path.stem: rdata.read_rds(path, default_encoding="utf-8")}
+            else:
+                objects = rdata.read_rda(path, default_encoding="utf-8")
     except Exception as error:  # the parser has no exception of its own
         raise CogjaxError(f"{path} is not a readable R data file: {error}") from None
     frames = {str(name): value for name, value in objects.items() if hasattr(value, "columns")}

@@ -6,7 +6,7 @@ import functools
 import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +14,7 @@ from cogjax.files import limits
 from cogjax.progress import say
 from cogjax_schemas.errors import CogjaxError
 
+SEARCHED_ROWS = 50  # for a header, and for signs of what kind of file it is
 _BLOCK = 1 << 20
 _INTACT = re.compile("(?<![^\0-\x7f])[^\0-\x7f\udc80-\udcff]+(?![^\0-\x7f])")
 _INTACT_IN_LATIN = re.compile("[A-Za-z][À-ÿ’][a-z]")
@@ -27,9 +28,30 @@ class InputFile:
     encoding: str | None = None
     language: str | None = None  # narrows down the encodings that it could have
     name: str | None = None  # in messages, if not its path
+    header: Sequence[str] = ()  # the names of its columns, if it has no header row
+    notes: set[str] = dataclasses.field(default_factory=set)
 
     def __str__(self) -> str:
         return self.name or str(self.path)
+
+    def note(self, message: str) -> None:
+        """Says how the file is being read, once."""
+        if message not in self.notes:
+            self.notes.add(message)
+            say(message)
+
+    @functools.cached_property
+    def top(self) -> list[str]:
+        return list(itertools.islice(self.lines(), SEARCHED_ROWS))
+
+    @functools.cached_property
+    def line_count(self) -> int:
+        limits.check_file(self.path)
+        count, block = 0, b"\n"
+        with self.path.open("rb") as file:
+            for block in _blocks(file):
+                count += block.count(b"\n") or block.count(b"\r")
+        return count + (not block.rstrip(b"\0").endswith((b"\n", b"\r")))
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, which is always a line feed. Only a block is in memory at a time."""
@@ -55,13 +77,11 @@ class InputFile:
 
     @functools.cached_property
     def _codec(self) -> str:
-        limits.check_file(self.path)
+        limits.check_rows(self.path, self.line_count - 1)  # one may be a header
+        if self.encoding:
+            return _codec_named(self.encoding)
         with self.path.open("rb") as file:
-            limits.check_rows(self.path, sum(block.count(b"\n") for block in _blocks(file)) - 1)
-            if self.encoding:
-                return _codec_named(self.encoding)
             # Only text beyond ASCII tells encodings apart, and it may come late in a file.
-            file.seek(0)
             block = next((block for block in _blocks(file) if not block.isascii() or b"\0" in block), b"")
         if _is_mostly_utf8(block):
             return "utf-8-sig"  # reading then names the first line that is not
@@ -96,6 +116,10 @@ class InputFile:
             f"{self}, line {number} is not {codec.removesuffix('-sig').upper()}, so the file may mix "
             "encodings. Save all of it as UTF-8, or name its encoding with --encoding."
         )
+
+
+def header_names(header: str | Sequence[str] | None) -> list[str]:
+    return [name.strip() for name in (header.split(",") if isinstance(header, str) else header or ())]
 
 
 def read_lines(path: Path) -> Iterator[str]:

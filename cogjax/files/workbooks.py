@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from cogjax.files import limits
-from cogjax.files.headers import SEARCHED_ROWS, column_names, find_header
+from cogjax.files.headers import find_header, likelihood, names_and_start
+from cogjax.files.text import SEARCHED_ROWS, InputFile
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
@@ -24,9 +25,10 @@ def is_workbook(path: Path) -> bool:
     return packed or path.suffix.lower() in (".xlsx", ".xlsm", ".ods")
 
 
-def read_workbook(path: Path, known: Collection[str], wanted: Callable[[str], bool]) -> pl.DataFrame:
+def read_workbook(file: InputFile, known: Collection[str], wanted: Callable[[str], bool]) -> pl.DataFrame:
     import fastexcel
 
+    path = file.path
     limits.check_file(path, limits.MAX_PACKED_FILE_BYTES)
     sheets = {}
     try:
@@ -41,17 +43,20 @@ def read_workbook(path: Path, known: Collection[str], wanted: Callable[[str], bo
         raise CogjaxError(f"{path} is not a readable workbook: {str(error).splitlines()[0]}") from None
     if not sheets:
         raise CogjaxError(f"{path} is empty.")
-    headers = {name: find_header(cells.head(SEARCHED_ROWS).rows(), known) for name, cells in sheets.items()}
-    best_fit = max(header.fit for header in headers.values())
-    best, *equals = [name for name, header in headers.items() if header.fit == best_fit]
-    if equals and best_fit[0]:
-        raise CogjaxError(f"{path} has data in the sheets {best} and {equals[0]}. Put it all in one sheet.")
-    cells, header_row = sheets[best], headers[best].row
-    names = column_names(cells.row(header_row), path)
+    tops = {name: cells.head(SEARCHED_ROWS).rows() for name, cells in sheets.items()}
+    headers = {name: find_header(rows, known) for name, rows in tops.items()}
+    best, *others = sorted(sheets, key=lambda name: likelihood(headers[name]), reverse=True)
+    if others:
+        if headers[best].known_names and headers[best].known_names == headers[others[0]].known_names:
+            raise CogjaxError(f"{path} has data in the sheets {best} and {others[0]}. Put it in one sheet.")
+        file.note(f"Read the sheet {best} of {path}, and not {', '.join(others)}.")
+    names, start = names_and_start(tops[best], known, file)
+    cells = sheets[best]
+    if file.header and cells.width != len(names):
+        raise CogjaxError(f"{path} has {cells.width} columns, and --header names {len(names)}.")
+    names += [f"column_{place + 1}" for place in range(len(names), cells.width)]
     columns = [column.alias(name) for column, name in zip(cells, names, strict=True) if wanted(name)]
-    return pl.DataFrame([pl.int_range(1, cells.height + 1, eager=True).alias(ROW), *columns])[
-        header_row + 1 :
-    ]
+    return pl.DataFrame([pl.int_range(1, cells.height + 1, eager=True).alias(ROW), *columns])[start:]
 
 
 def _check_extent(path: Path) -> None:

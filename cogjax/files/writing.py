@@ -13,9 +13,9 @@ from cogjax.files.atomic import atomic_path, flush_to_disk
 from cogjax.files.inputs import protect_inputs
 from cogjax_schemas.errors import CogjaxError
 
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA = r"('*[=+\-@\t\r])"
-ESCAPED_FORMULA = f"^'{_FORMULA}"
+# A spreadsheet runs a cell that starts so, unless an apostrophe comes first. A lone sign stays text.
+_FORMULA = r"""^[\t\r]*(?:=\s*\S|[+\-@].*[\w"(])"""
+ESCAPED_FORMULA = r"^'('*[=+\-@\t\r])"
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -79,4 +79,6 @@ def _write_text(file: IO[str], chunks: Iterable[pl.DataFrame], separator: str) -
 
 def _as_text(cells: pl.Expr) -> pl.Expr:
     is_number = cells.str.contains(r"^[+-]\d*[.,]?\d+(?:[eE][+-]?\d+)?$")
-    return pl.when(is_number).then(cells).otherwise(cells.str.replace(f"^{_FORMULA}", "'$1"))
+    could_run = cells.str.contains(f"(?s){_FORMULA}") & ~is_number
+    looks_escaped = cells.str.contains(ESCAPED_FORMULA)  # reading takes one apostrophe away
+    return pl.when(could_run | looks_escaped).then(cells.str.replace("^", "'")).otherwise(cells)

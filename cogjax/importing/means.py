@@ -5,7 +5,7 @@ import polars as pl
 from cogjax.corpora.corpus import reader_means, word_sums
 from cogjax.fixations.reported import OF_FIRST_PASS, REGRESSED, without_late_visits
 from cogjax.tables.formats import HAS_FIRST_PASS, SENTENCE_FACTS
-from cogjax.tables.problems import FILE_STEP, Log
+from cogjax.tables.problems import Log
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES, SENTENCE_MEASURES, WORD_MEASURES
 from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_KEY
@@ -19,16 +19,16 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
     by_reader = "reader" in rows.columns
     if not by_reader:
         rows = rows.with_columns(reader=pl.lit(""))
-    rows = _exclude(rows, pl.col("text").is_null(), "whose text is blank or matches no known text", log)
+    rows = log.exclude(rows, pl.col("text").is_null(), "whose text is blank or matches no known text")
     for flaw in rows["flaw"].drop_nulls().unique(maintain_order=True):
-        rows = _exclude(rows, pl.col("flaw").eq_missing(flaw), flaw, log)
+        rows = log.exclude(rows, pl.col("flaw").eq_missing(flaw), flaw)
     if by_word and by_reader and not set(_measures(rows)) <= _FIRST_PASS_RATES:
         # What a reader never saw has no place in a mean, even as a zero.
-        rows = _exclude(rows, ~_fixated(rows).any().over("showing"), "of trials without any fixation", log)
+        rows = log.exclude(rows, ~_fixated(rows).any().over("showing"), "of trials without any fixation")
     incomplete = pl.len().over("showing", "sentence_id") < pl.col("size")
-    rows = _exclude(rows, incomplete, "of sentences for which the reader lacks some words' rows", log)
-    in_time = pl.col(ROW) // FILE_STEP, pl.col("trial").cast(int, strict=False), ROW
-    readings = rows.unique(["showing", "sentence_id"]).sort(in_time).select("showing", *_READING)
+    rows = log.exclude(rows, incomplete, "of sentences for which the reader lacks some words' rows")
+    in_time = "file", pl.col("trial").cast(int, strict=False), ROW
+    readings = rows.unique(["showing", "sentence_id"]).sort(in_time).select("showing", "file", *_READING)
     first = readings.unique(_READING, keep="first").select("showing", "sentence_id", is_first=True)
     if not by_reader and 3 * first.height < 2 * readings.height:
         raise CogjaxError(
@@ -38,7 +38,7 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
     _refuse_shared_name(readings, log)
     rows = rows.join(first, ["showing", "sentence_id"], how="left", maintain_order="left")
     again = pl.col("is_first").is_null()
-    rows = _exclude(rows, again, "of sentences that the reader had read in an earlier trial", log)
+    rows = log.exclude(rows, again, "of sentences that the reader had read in an earlier trial")
     if by_word and by_reader:
         return _with_first_pass_skips(_with_skips(rows))
     if by_word:
@@ -53,7 +53,7 @@ def usable_rows(rows: pl.DataFrame, by_word: bool, log: Log) -> pl.DataFrame:
 def _refuse_shared_name(readings: pl.DataFrame, log: Log) -> None:
     """A few second readings are part of a design. Many mean that several people go by one name."""
     distinct = readings.n_unique(_READING)
-    in_files = readings.with_columns(file=pl.col("showing") // FILE_STEP).n_unique([*_READING, "file"])
+    in_files = readings.n_unique([*_READING, "file"])
     if readings.height > 2 * distinct or in_files >= 1.5 * distinct:
         again = readings.filter(~pl.struct(_READING).is_first_distinct()).row(0, named=True)
         raise CogjaxError(
@@ -139,17 +139,6 @@ def _measures(rows: pl.DataFrame) -> list[str]:
 def _fixated(rows: pl.DataFrame) -> pl.Expr:
     signs = [pl.col(name) != MEASURES[name].skipped_as for name in _measures(rows)]
     return pl.any_horizontal(sign.fill_null(False) for sign in signs)
-
-
-def _exclude(rows: pl.DataFrame, unwanted: pl.Expr, reason: str, log: Log) -> pl.DataFrame:
-    is_lost = rows.select(unwanted).to_series()
-    if not is_lost.any():
-        return rows
-    lost = rows[ROW].filter(is_lost).sort()
-    if is_lost.all():
-        raise CogjaxError(f"Nothing is left to import from {log.source}: there are only rows {reason}.")
-    log.notes.append(f"Excluded {len(lost):,} rows {reason} (the first is {log.row(lost[0])}).")
-    return rows.filter(~is_lost)
 
 
 def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:

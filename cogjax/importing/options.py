@@ -10,10 +10,13 @@ from cogjax_schemas.errors import CogjaxError
 @dataclasses.dataclass(frozen=True)
 class Options:
     language: str | None = None
-    columns: dict[str, str] = dataclasses.field(default_factory=dict)
+    columns: dict[str, str] | None = None
     definition: str | None = None
     texts: Path | None = None
-    where: Sequence[str] = ()
+    where: str | Sequence[str] | None = None
+    header: str | Sequence[str] | None = None
+    marks: str | None = None
+    as_is: bool = False
     encoding: str | None = None
     unit: str | None = None  # of the durations. If not given, ms, and they must look like it
     family: str | None = None

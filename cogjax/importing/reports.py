@@ -14,24 +14,26 @@ from cogjax.importing.families import with_meco_family
 from cogjax.importing.identity import lay_out
 from cogjax.importing.options import Options
 from cogjax.importing.rows import Report, read_rows
-from cogjax.tables import credibility, formats, sentences
+from cogjax.tables import doubts, formats, sentences
 from cogjax.tables.areas import are_letters
+from cogjax.tables.columns import Layout
+from cogjax.tables.oddities import doubt_text
 from cogjax.tables.problems import Log
 from cogjax.tables.sentences import Sentence
 from cogjax.tables.stimuli import Stimuli
 from cogjax.tables.texts import Texts, texts_of_words
 from cogjax.tables.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
-from cogjax.text.marks import MARKS_NOTE, are_bracketed, without_brackets, without_region_marks
+from cogjax.text.marks import without_marks
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
-from cogjax_schemas.names import ROW, SENTENCE_KEY, WORD_PATTERN
+from cogjax_schemas.names import SENTENCE_KEY, WORD_PATTERN
 
 _MOST_IN_PHRASES = 0.2  # of the areas, for their sum to count as a sum over words
 
 
 def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     """The corpus, and a log of what was read and what was excluded."""
-    log = Log(list(map(str, paths)))
+    log = Log(list(map(str, paths)), options.as_is)
     report = read_rows(paths, options, log)
     by_word, by_reader = "word" in report.names, "reader" in report.rows.columns
     with log.collecting():
@@ -57,9 +59,7 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
     if by_word:
         tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
-    passages = _shows_passages(rows, report)
-    corpus = Corpus(corpus_name(paths[0]), definition, passages=passages, **tables)
-    log.understood.append(f"Readers saw {'passages' if passages else 'single sentences'}.")
+    corpus = Corpus(corpus_name(paths[0]), definition, **tables)
     log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
     return corpus, log
 
@@ -68,18 +68,10 @@ def corpus_name(path: Path) -> str:
     return re.sub(r"\W+", "_", path.stem)
 
 
-def _shows_passages(rows: pl.DataFrame, report: Report) -> bool:
-    """Whether most sentences were on view with others. An item's conditions never were."""
-    together = ["showing"]
-    if "condition" in report.names and "word" not in report.names:
-        together.append("condition")
-    sentences = rows.unique([*together, "sentence_id"])
-    return 2 * sentences.select(together).is_duplicated().sum() > sentences.height
-
-
 def _word_texts(report: Report, options: Options, log: Log) -> Texts:
     passages = _passages(options) if options.texts else []
-    texts = texts_of_words(report.rows, report.format, report.unused, log, passages=passages)
+    layout = Layout(report.format, report.names)
+    texts = texts_of_words(report.rows, layout, report.unused, log, marks=options.marks, passages=passages)
     # Tables that leave out skipped words show a different text for every reader.
     counts = texts.rows.group_by("showing", "version").len()["version", "len"].rows()
     short = sum(count < len(texts.versions[index].content) for index, count in counts)
@@ -92,18 +84,13 @@ def _word_texts(report: Report, options: Options, log: Log) -> Texts:
 
 
 def _sentence_texts(report: Report, options: Options, log: Log) -> Texts:
-    rows = with_showings(report.rows, log.source)
-    if rows["text"].str.contains(r"^[\d.,-]+$").all():
-        raise CogjaxError(
-            f"{log.source} has only numbers as its text. Name the right column with --column text=NAME."
-        )
-    bare = without_brackets(pl.col("text")) if are_bracketed(rows["text"]) else pl.col("text")
-    plain = rows.with_columns(without_region_marks(bare))
-    if (marked := rows.filter(plain["text"].ne_missing(rows["text"]))).height:
-        log.notes.append(f"{MARKS_NOTE} The first is in {log.row(marked[ROW][0])}.")
-    hint = "" if "reader" in rows.columns else credibility.reader_hint(rows, report.unused)
-    note_repeats(plain, "text", False, hint, log)
-    rows, versions = find_versions(plain, "text")
+    doubt_text(report.rows, log)
+    texts, note = without_marks(report.rows["text"], options.marks)
+    log.notes += filter(None, [note])
+    rows = with_showings(report.rows.with_columns(text=texts), log.source)
+    hint = "" if "reader" in rows.columns else doubts.choices(report.unused)
+    note_repeats(rows, "text", False, hint, log)
+    rows, versions = find_versions(rows, "text")
     if "word_count" in rows.columns and _has_only_openings(rows):
         fill_gaps(versions)
         return Texts(rows, versions, _full_sentences(rows, versions, options, log))
@@ -177,8 +164,8 @@ def _has_only_openings(rows: pl.DataFrame) -> bool:
 def _passages(options: Options) -> list[str]:
     if options.texts is None:
         return list(meco_texts.passages().values())
-    chunks = Stimuli(options.texts, None, None, False, options.encoding)
-    return [text for chunk in chunks for text in chunk.ours["text"] if text]
+    texts = Stimuli(options.texts, marks=options.marks, encoding=options.encoding, as_is=True)
+    return texts.whole().sentences["text"].drop_nulls().to_list()
 
 
 def _full_sentences(

@@ -1,21 +1,23 @@
 """The rows of a report's files under our column names, with numbers parsed and every cell checked."""
 
-from collections.abc import Sequence
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from cogjax.files.headers import find_column
-from cogjax.files.reading import CHUNK_ROWS, is_filled, read_chunks, read_table
-from cogjax.files.text import InputFile
+from cogjax.files.headers import ask_for_header, find_column
+from cogjax.files.reading import is_filled, read_chunks
+from cogjax.files.text import InputFile, header_names
 from cogjax.importing.options import Options
 from cogjax.importing.values import with_values
 from cogjax.tables import formats
-from cogjax.tables.columns import SAMPLE_ROWS, recognize, under_our_names
+from cogjax.tables.columns import SAMPLE_ROWS, doubt_sentences, recognize, under_our_names
 from cogjax.tables.formats import GO_PAST, Format
 from cogjax.tables.places import placed
-from cogjax.tables.problems import FILE_STEP, Log
+from cogjax.tables.problems import Log
 from cogjax.tables.selecting import Selection, practice_hint
 from cogjax.text.languages import language_code
 from cogjax_schemas.errors import CogjaxError
@@ -45,10 +47,12 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
     selection = Selection(options.where)
     parts: dict[int, Report] = {}
     for index, path in enumerate(paths):
+        file = InputFile(path, options.encoding, language, header=header_names(options.header))
         with log.collecting():
-            if part := _read_file(InputFile(path, options.encoding, language), options, selection, log):
+            if part := _read_file(file, options, selection, log):
                 parts[index] = part
-    selection.report_unmatched(log)
+        log.rows_before.append(log.rows_before[-1] + (parts[index].rows[ROW][-1] if index in parts else 0))
+    selection.report(log)
     if not parts:
         log.refuse_if_any()
         raise CogjaxError(f"{log.source} has no rows{' that --where keeps' if options.where else ''}.")
@@ -59,7 +63,7 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
             log.refuse_if_any()
     tables = []
     for index, part in parts.items():
-        rows = part.rows.with_columns(pl.col(ROW) + index * FILE_STEP)
+        rows = part.rows.with_columns(pl.col(ROW) + log.rows_before[index], file=index)
         if "reader" not in first.names and (len(paths) > 1 or first.format is not formats.TABLE):
             rows = rows.with_columns(reader=pl.lit(_reader_names(paths)[index]))
         tables.append(rows)
@@ -70,34 +74,44 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
         log.problems.append(
             f"{log.source} has no language column. Name its language with --lang, as in --lang en."
         )
-    sample = first.sample.with_columns(pl.col(ROW).cast(pl.Int64) + min(parts) * FILE_STEP)
-    return Report(first.format, first.names, rows, sample)
+    return first._replace(rows=rows)
 
 
 def _read_file(file: InputFile, options: Options, selection: Selection, log: Log) -> Report | None:
-    known = [*formats.KNOWN_NAMES, *options.columns.values(), *(c.column for c in selection.conditions)]
-    opening = next(read_chunks(file, known))
-    opening_rows = opening.filter(is_filled(opening))
-    format, names = recognize(opening_rows, options.columns, file)
-    if "word" not in names:
-        names = {ours: theirs for ours, theirs in names.items() if ours not in _ONLY_FOR_WORDS}
-    _check_columns(file, opening.columns[1:], format, names, options, log)
-    table = read_table(file, known, only_known=True) if opening.height == CHUNK_ROWS else opening_rows
-    table = selection.apply(table, str(file))
-    if table.is_empty():
+    mapped = options.columns or {}
+    known = [*formats.KNOWN_NAMES, *mapped.values(), *selection.columns]
+    keep = functools.partial(selection.apply, source=str(file))
+
+    def tables(only_known: bool) -> Iterator[pl.DataFrame]:
+        filled = (chunk.filter(is_filled(chunk)) for chunk in read_chunks(file, known, only_known, keep))
+        return (table for table in filled if table.height)
+
+    if not (opening := list(itertools.islice(tables(only_known=False), 2))):
         log.notes.append(f"{file} has no rows to import.")
         return None
+    sample = pl.concat(opening).head(SAMPLE_ROWS)
+    format, names = recognize(sample, mapped, file)
+    if "text" in names and "word" not in names:
+        doubt_sentences(sample, names, log)
+    if "word" not in names:
+        names = {name: column for name, column in names.items() if name not in _ONLY_FOR_WORDS}
+    _check_columns(file, sample.columns[1:], format, names, mapped, log)
+    table = pl.concat(opening if len(opening) == 1 else tables(only_known=True))
     rows = with_values(under_our_names(table, names), names, options.unit, str(file), log)
-    sample = opening_rows.filter(pl.col(ROW).is_in(table[ROW].head(SAMPLE_ROWS).implode()))
     return Report(format, names, rows, sample)
 
 
 def _check_columns(
-    file: InputFile, columns: list[str], format: Format, names: dict[str, str], options: Options, log: Log
+    file: InputFile,
+    columns: list[str],
+    format: Format,
+    names: dict[str, str],
+    mapped: dict[str, str],
+    log: Log,
 ) -> None:
-    missing = [theirs for theirs in options.columns.values() if not find_column(columns, theirs)]
+    missing = [column for column in mapped.values() if not find_column(columns, column)]
     has_text = "text" in names or "word" in names
-    given = {*names, *options.columns}
+    given = {*names, *mapped}
     if given.isdisjoint(("text", "word")):
         missing.append(_usual_names(format, ("text", "word")))
     measures = WORD_MEASURES if "word" in names or not has_text else SENTENCE_MEASURES
@@ -106,15 +120,15 @@ def _check_columns(
     if missing:
         problem = (
             f"{file} has no column {', and no '.join(missing)}. Its columns are: {', '.join(columns)}. "
-            "Map one with --column ours=theirs."
+            "Map one with --column OURS=THEIRS."
         )
         if not has_text:
-            raise CogjaxError(problem)
+            raise CogjaxError(f"{problem} {ask_for_header(columns)}")
         log.problems.append(problem)
 
 
-def _usual_names(format: Format, ours: Sequence[str]) -> str:
-    return " or ".join([format.columns[name][0] for name in ours if name in format.columns][:3])
+def _usual_names(format: Format, names: Sequence[str]) -> str:
+    return " or ".join([format.columns[name][0] for name in names if name in format.columns][:3])
 
 
 def _reader_names(paths: Sequence[Path]) -> list[str]:
@@ -126,7 +140,7 @@ def _describe(report: Report, row_count: int, log: Log) -> None:
     names = report.names
     log.understood += [
         f"Read {row_count:,} rows of {log.source} as a {report.format.name}.",
-        "Columns: " + ", ".join(f"{ours}={theirs}" for ours, theirs in names.items()) + ".",
+        "Columns: " + ", ".join(f"{name}={column}" for name, column in names.items()) + ".",
     ]
     if len(log.files) > 1 and "reader" not in names:
         log.understood.append("Each file's name is its reader.")

@@ -7,7 +7,7 @@ import polars as pl
 
 from cogjax.corpora.corpus import CONTRACTS, Corpus, reader_means
 from cogjax.files.numbers import parse_numbers
-from cogjax.files.reading import read_chunks, read_table
+from cogjax.files.reading import R_SUFFIXES, read_chunks, read_table
 from cogjax.tables.columns import under_our_names
 from cogjax.tables.formats import KNOWN_NAMES, LABELS
 from cogjax_schemas.errors import CogjaxError
@@ -42,7 +42,7 @@ def tables_of(corpus: Corpus) -> dict[SideFile, pl.DataFrame]:
 def header_of(path: Path) -> pl.DataFrame:
     """The first row. cogjax writes no workbooks or R files, and those are too slow to read for a glance."""
     suffix = path.suffix.lower()
-    if suffix in (".rda", ".rdata") or (suffix == ".xlsx" and path.stat().st_size > 1e7):
+    if suffix in R_SUFFIXES or (suffix == ".xlsx" and path.stat().st_size > 1e7):
         return pl.DataFrame()
     return next(read_chunks(path, [*KNOWN_NAMES, STAMP])).head(1)
 

@@ -7,6 +7,7 @@ So a side file that is missing, stale or cut short is noticed, while sentences c
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from cogjax.importing.options import Options
 from cogjax.importing.reports import corpus_name, read_report
 from cogjax.importing.side_files import SIDE_FILES, STAMP, SideFile, header_of, read_stored
 from cogjax.progress import say
+from cogjax.tables.options import ReadOptions
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import DEFINITIONS, SENTENCE_MEASURES
 from cogjax_schemas.names import SENTENCE_KEY
@@ -30,14 +32,12 @@ def import_corpus(
     out: str | Path,
     language: str | None = None,
     *,
-    columns: dict[str, str] | None = None,
     definition: str | None = None,
     texts: str | Path | None = None,
-    where: str | Sequence[str] = (),
-    encoding: str | None = None,
     unit: str | None = None,
     family: str | None = None,
     overwrite: bool = False,
+    **read_options: Unpack[ReadOptions],
 ) -> Corpus:
     """Read an eye-tracking report and write it as tables that `train`, `evaluate` and `calibrate` take.
 
@@ -48,13 +48,11 @@ def import_corpus(
         raise CogjaxError("There is no file to import.")
     options = Options(
         language=language,
-        columns=columns or {},
         definition=definition,
         texts=Path(texts) if texts else None,
-        where=[where] if isinstance(where, str) else where,
-        encoding=encoding,
         unit=unit,
         family=family,
+        **read_options,
     )
     for output in check_outputs(Path(out), overwrite):
         if output.exists() and any(path.exists() and output.samefile(path) for path in paths):

@@ -6,7 +6,6 @@ from cogjax.files.numbers import parse_numbers
 from cogjax.tables.formats import GO_PAST, HAS_FIRST_PASS, LABELS
 from cogjax.tables.problems import Log
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.names import ROW
 from cogjax_schemas.tables import ReportedValues
 from cogjax_schemas.validation import validate
 
@@ -26,10 +25,6 @@ def with_values(
     with log.collecting():
         parsed = parse_numbers(rows, numbers, source, names, fractional_times=unit == "s")
         parsed = validate(ReportedValues, parsed, source, names)
-        if "surprisal" in names and (odd := parsed.filter(~pl.col("surprisal").is_between(0, 1e9))).height:
-            raise CogjaxError(
-                f"{source}, row {odd[ROW][0]}: {names['surprisal']} must be 0 or more, in bits."
-            )
         parsed = _in_milliseconds(parsed, names, unit, source)
         if set(GO_PAST) <= set(names) and "regression_duration" not in names:
             return parsed.with_columns(regression_duration=(pl.col(GO_PAST[0]) - pl.col(GO_PAST[1])).clip(0))

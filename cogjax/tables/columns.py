@@ -1,11 +1,14 @@
 """Which of a table's columns are which of ours: by their names, and then by what they hold."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from cogjax.files.headers import find_column, plain_name
 from cogjax.files.numbers import MISSING
 from cogjax.tables import formats
 from cogjax.tables.formats import LABELS, Format
+from cogjax.tables.problems import Log
 from cogjax.text.segmenting import STOP, tidied
 from cogjax.text.words import UNSPACED_LETTER
 from cogjax_schemas.errors import CogjaxError
@@ -13,84 +16,104 @@ from cogjax_schemas.names import ROW
 
 SAMPLE_ROWS = 10_000
 _SEVERAL_WORDS = rf"[\p{{L}}\p{{M}}]\S*\s+\S*\p{{L}}|(?:{UNSPACED_LETTER}\p{{P}}*){{5}}"
-_DAMAGED = r"\ufffd|Ã[\x80-\xbfŸœ–]|(?:[ÐÑÎÏ×][^\x00-\x7f]){2}|â€|Ä[±Ÿ]|ÅŸ"
 
 
-def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> tuple[Format, dict[str, str]]:
-    """The table's format, and its name for each of our columns that it has."""
-    if unknown := set(mapped) - set(formats.TABLE.columns):
-        choices = ", ".join(formats.TABLE.columns)
-        raise CogjaxError(f"--column cannot set {min(unknown)}. Choose from: {choices}.")
+class Layout(NamedTuple):
+    format: Format
+    names: dict[str, str]  # the table's name for each of our columns that it has
+
+
+def matching_names(format: Format, columns: list[str], mapped: dict[str, str]) -> dict[str, str]:
+    """Those that the user has mapped, and then those that have one of the format's names."""
+    choices = formats.TABLE.columns | format.columns
+    if unknown := set(mapped) - set(choices):
+        raise CogjaxError(f"--column cannot set {min(unknown)}. Choose from: {', '.join(choices)}.")
+    names = {name: found for name, given in mapped.items() if (found := find_column(columns, given))}
+    for name, candidates in format.columns.items():
+        free = [column for column in columns if column not in names.values()]
+        if name not in mapped and (found := find_column(free, *candidates)):
+            names[name] = found
+    return names
+
+
+def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> Layout:
     columns = [name for name in table.columns if name != ROW]
     format = next(f for f in formats.FORMATS if all(find_column(columns, *mark) for mark in f.marks))
-    names = {ours: found for ours, theirs in mapped.items() if (found := find_column(columns, theirs))}
-    free = [name for name in columns if name not in names.values()]
-    for ours, candidates in format.columns.items():
-        if ours not in mapped and (found := find_column(free, *candidates)):
-            names[ours] = found
-            free.remove(found)
-    if "text" in names:
-        _settle_text(table.head(SAMPLE_ROWS), names, free, "text" in mapped, source)
-    for ours in ("word", "text"):
-        if ours in names:
-            _refuse_damaged_letters(table.head(SAMPLE_ROWS), names[ours], source)
-    return format, names
+    names = matching_names(format, columns, mapped)
+    free = [column for column in columns if column not in names.values()]
+    sample = table.head(SAMPLE_ROWS)
+    if (
+        "word_id" not in names
+        and (position := find_column(free, "position"))
+        and _counts_up(sample[position])
+    ):
+        names["word_id"] = position
+    if "text" in names and "text" not in mapped:
+        _settle_text(sample, names, free, source)
+    return Layout(format, names)
 
 
-def _settle_text(
-    sample: pl.DataFrame, names: dict[str, str], free: list[str], mapped: bool, source: object
-) -> None:
+def _counts_up(column: pl.Series) -> bool:
+    """A `position` may also be that of an item's target word, or a name such as `early`."""
+    steps = tidied_cells(column).cast(float, strict=False).diff()
+    return 2 * (steps == 1).sum() >= len(steps) - 1
+
+
+def _settle_text(sample: pl.DataFrame, names: dict[str, str], free: list[str], source: object) -> None:
     """A column called `text` or `sentence` may hold sentences, their numbers, or single words."""
     column = names["text"]
-    if "word" in names and not mapped:
+    cells = tidied_cells(sample[column])
+    if "word" in names:
         del names["text"]
         for name in filter(None, [column, find_column(free, "sentence")]):
-            if _holds_sentences(tidied_cells(sample[name])):
+            if _share(tidied_cells(sample[name]), _SEVERAL_WORDS) > 0.5:
                 names["text"] = name
             else:
                 names.setdefault("sentence_id" if plain_name(name).startswith("sent") else "text_id", name)
-        return
-    cells = tidied_cells(sample[column])
-    is_placed = not {"word_id", "trial", "text_id", "sentence_id"}.isdisjoint(names)
-    rival = None if mapped else _rival(sample, cells, free)
-    if find_column([column], *formats.TABLE.columns["word"]) or is_running_text(cells):
-        names["word"] = names.pop("text")
-    elif rival and "word_id" not in names:
+    elif "word_id" not in names and not is_running_text(cells) and (rival := _rival(sample, cells, free)):
         raise CogjaxError(
-            f"In {source}, the columns {column} and {rival} could both be the text. Name one, as in "
-            f"--column text={rival}."
+            f"In {source}, the columns {column} and {rival} could both be the text. Name one: "
+            f"--column text={rival} or --column text={column}."
         )
-    elif is_placed and _holds_single_words(cells) and _share(cells, STOP) < 0.5 < _share(cells, r"\p{L}"):
+    elif are_words_of_texts(sample, names):
         names["word"] = names.pop("text")
 
 
 def _rival(sample: pl.DataFrame, cells: pl.Series, free: list[str]) -> str | None:
-    """Another column of sentences, if it is called so or if `cells` look more like ids or titles."""
+    """Another column with a sentence, if it is called so or if `cells` look more like ids or titles."""
     for name in free:
-        if sample[name].dtype != pl.String or not _holds_sentences(other := tidied_cells(sample[name])):
-            continue
-        is_longer = other.str.len_chars().sum() > 2 * cells.str.len_chars().sum()
-        like_titles = _share(cells, STOP) < 0.1 and (_holds_single_words(cells) or _share(other, STOP) > 0.5)
-        if find_column([name], "sentence") or (is_longer and like_titles):
-            return name
+        if sample[name].dtype == pl.String and _share(other := tidied_cells(sample[name]), _SEVERAL_WORDS):
+            is_longer = other.str.len_chars().sum() > 2 * cells.str.len_chars().sum()
+            like_titles = _share(cells, STOP) < 0.1 and (
+                _holds_single_words(cells) or _share(other, STOP) > 0.5
+            )
+            if find_column([name], "sentence") or (is_longer and like_titles):
+                return name
     return None
 
 
-def _refuse_damaged_letters(sample: pl.DataFrame, column: str, source: object) -> None:
-    """A spreadsheet that opens UTF-8 as something else saves `é` as `Ã©` for good."""
-    cells = sample[column].alias("cells").cast(pl.String)
-    damaged = cells.str.contains(_DAMAGED).fill_null(False)
-    # A stray sign in a large corpus is part of its text.
-    if 2 * damaged.sum() > cells.str.contains(r"[^\x00-\x7f]").sum() and 500 * damaged.sum() > len(cells):
-        first = damaged.arg_true()[0]
-        raise CogjaxError(
-            f"{source}, row {sample[ROW][first]} has damaged letters: {cells[first][:60]!r}. The file "
-            "was saved in the wrong encoding at some point. Export it again, as UTF-8."
+def are_words_of_texts(sample: pl.DataFrame, names: dict[str, str]) -> bool:
+    """Whether the column that `names` has as the text holds a word in each row."""
+    cells = tidied_cells(sample[names["text"]])
+    if is_running_text(cells) or find_column([names["text"]], "IA_LABEL", "ia"):
+        return True
+    ids = [sample[names[name]] for name in ("trial", "text_id", "sentence_id") if name in names]
+    if not ids or not _holds_single_words(cells) or _share(cells, STOP) >= 0.5:
+        return False
+    shares_ids = any(len(cells) >= 2 * own.alias("ids").rle_id().n_unique() for own in ids)
+    return "word_id" in names or (shares_ids and "condition" not in names)
+
+
+def doubt_sentences(sample: pl.DataFrame, names: dict[str, str], log: Log) -> None:
+    """For a table that is about to be read as a sentence in each row."""
+    column = names["text"]
+    if _share(tidied_cells(sample[column]), r"^[A-Za-z_]*[\d.,_-]*\d[a-z]?$") == 1:
+        log.doubt(f"{log.source} has only numbers or ids as its {column}. Pass --column text=NAME.")
+    elif are_words_of_texts(sample, names):
+        log.doubt(
+            f"{log.source} seems to have one word of a text in each row, which would be read as a sentence "
+            f"each. Pass --column word={column}, and say which text a word is in with a column text_id."
         )
-
-
-def _holds_sentences(cells: pl.Series) -> bool:
-    return _share(cells, _SEVERAL_WORDS) > 0.5
 
 
 def tidied_cells(column: pl.Series) -> pl.Series:
@@ -113,12 +136,12 @@ def _share(cells: pl.Series, pattern: str) -> float:
 def under_our_names(table: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     """ROW and the named columns. Labels are tidied text, and numbers are still as they were written."""
     columns = [table[ROW].cast(pl.Int64)]
-    for ours, theirs in names.items():
-        cells = table[theirs].alias(ours)
-        if ours in LABELS:
+    for name, column in names.items():
+        cells = table[column].alias(name)
+        if name in LABELS:
             distinct = cells.cast(pl.String).unique()  # a report repeats its labels for every reader
             tidy = tidied_cells(distinct)
-            if ours not in ("word", "text"):
+            if name not in ("word", "text"):
                 tidy = _as_ids(tidy)
             cells = cells.cast(pl.String).replace_strict(distinct, tidy, return_dtype=pl.String)
         columns.append(cells)

@@ -22,7 +22,7 @@ def placed(
         if (blank := rows.filter(pl.col(name).is_null())).height:
             log.problems.append(
                 f"{log.place(blank[ROW][0])}, column {names[name]} is empty. Fill it in, or leave out such "
-                f"rows ({blank.height:,}); data import does that with --where '{names[name]}!='."
+                f"rows ({blank.height:,}) with --where '{names[name]}!='."
             )
     rows = rows.drop_nulls(needed)
     if rows.is_empty():

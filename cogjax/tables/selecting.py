@@ -1,6 +1,5 @@
-"""`--where`: which of a report's rows to import."""
+"""`--where`: which of a table's rows to read."""
 
-import collections
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,38 +30,43 @@ class Condition(NamedTuple):
 class Selection:
     """A row stays if it has one of the `=` values of each column, and none of the `!=` values."""
 
-    def __init__(self, where: Sequence[str]) -> None:
-        self.conditions = list(map(_parsed, where))
+    def __init__(self, where: str | Sequence[str] | None) -> None:
+        self._conditions = list(map(_parsed, [where] if isinstance(where, str) else where or ()))
+        self.columns = list(dict.fromkeys(condition.column for condition in self._conditions))
         self._matched: set[Condition] = set()
         self._examples: dict[Condition, list[str]] = {}
 
     def apply(self, table: pl.DataFrame, source: str) -> pl.DataFrame:
-        wanted = collections.defaultdict(list)
+        wanted: dict[str, pl.Series] = {}
         stays = pl.repeat(True, table.height, eager=True)
-        for condition in self.conditions:
+        for condition in self._conditions:
             if not (column := find_column(table.columns, condition.column)):
-                raise CogjaxError(f"{source} has no column {condition.column}, which {condition} needs.")
-            cells = tidied_cells(table[column])
-            matches = _equals(cells, condition.value)
-            self._examples.setdefault(condition, cells.drop_nulls().unique(maintain_order=True)[:8].to_list())
+                raise CogjaxError(
+                    f"{source} has no column {condition.column}, which {condition} needs. Its columns are: "
+                    f"{', '.join(table.columns[1:])}."
+                )
+            matches = _equals(table[column], condition.value)
             if matches.any():
                 self._matched.add(condition)
+            elif not self._examples.get(condition):
+                self._examples[condition] = (
+                    tidied_cells(table[column]).drop_nulls().unique(maintain_order=True).to_list()
+                )
             if condition.keeps:
-                wanted[column].append(matches)
+                wanted[column] = matches | wanted.get(column, False)
             else:
                 stays &= ~matches
-        for alternatives in wanted.values():
-            stays &= pl.select(pl.any_horizontal(alternatives)).to_series()
-        return table.filter(stays)
+        return table.filter(stays, *wanted.values()) if self._conditions else table
 
-    def report_unmatched(self, log: Log) -> None:
-        """A misspelt word would let through the very rows that were to go. A number may simply be absent."""
+    def report(self, log: Log) -> None:
+        """A misspelt value would let through the very rows that were to go. A number may simply be absent."""
         for condition, examples in self._examples.items():
             if condition not in self._matched:
                 numbers = pl.Series([condition.value, *examples]).cast(float, strict=False)
-                harmless = not condition.keeps and (not condition.value or not numbers.null_count())
+                is_absent_number = not numbers.has_nulls() and numbers[0] not in numbers[1:]
+                harmless = not condition.keeps and (not condition.value or is_absent_number)
                 (log.notes if harmless else log.problems).append(
-                    f"No row has the value in {condition}. Its values include: {', '.join(examples)}."
+                    f"No row has the value in {condition}. Its values include: {', '.join(examples[:8])}."
                 )
 
 
@@ -72,13 +76,15 @@ def _parsed(text: str) -> Condition:
     return Condition(match[1].strip(), match[2] != "!=", match[3].strip())
 
 
-def _equals(cells: pl.Series, value: str) -> pl.Series:
-    """In any letter case, and with 1.0 as 1. No value stands for a blank or NA."""
-    cells = cells.str.to_lowercase().fill_null("")
+def _equals(column: pl.Series, value: str) -> pl.Series:
+    """Text must be as written, since 1.1 and 1.10 may be two versions. No value stands for a blank or NA."""
+    if value and column.dtype.is_numeric():
+        return (column.alias("cells") == pl.Series([value]).cast(column.dtype, strict=False)).fill_null(False)
+    cells = tidied_cells(column).fill_null("")
     if not value:
-        return cells.is_in(MISSING)
-    number = pl.Series([value]).cast(float, strict=False)
-    return (cells == value.lower()) | (cells.cast(float, strict=False) == number).fill_null(False)
+        return cells.str.to_lowercase().is_in(MISSING)
+    is_boolean = value.lower() in ("true", "false")  # which each program spells in its own way
+    return cells.str.to_lowercase() == value.lower() if is_boolean else cells == value
 
 
 def practice_hint(sample: pl.DataFrame, texts: Sequence[str]) -> str | None:

@@ -99,7 +99,8 @@ def flag_gaps(
     for before, slot in zip([None, *slots], slots, strict=False):
         if before is None or before[0] != slot[0] and slot[1] <= before[1]:
             starts_late = slot[1] % 100 > 1 and slot[1] - 1 not in last_numbers
-            beside = [slot] if starts_late and _lacks_opening(home[slot].text, slot[1]) else []
+            follows_sentences = numbered and slot[0] > 1 and not home[slot].text[0].islower()
+            beside = [slot] if starts_late and not follows_sentences else []
         elif slot[1] - before[1] <= 1:
             beside = []
         elif numbered and before[0] != slot[0]:
@@ -114,24 +115,15 @@ def flag_gaps(
     return first_gap
 
 
-def _lacks_opening(text: str, first_number: int) -> bool:
-    """The first areas may have been a fixation cross, or sentences that were left out whole."""
-    first_letter = next(filter(str.isalpha, text), "")
-    if first_letter.isupper() or first_letter.islower():
-        return first_letter.islower()
-    return first_number <= 4 or not re.search(STOP, text)
-
-
 def flag_fragments(found: list[list[Sentence]]) -> None:
-    """Marks where passages stop or start mid-sentence, unless the report has them all without a last stop."""
-    passages = [sentences for sentences in found if len(sentences) > 1]
-    unfinished = [sentences[-1] for sentences in passages if not re.search(STOP, sentences[-1].text)]
-    fragments = unfinished if len(unfinished) < len(passages) else []
-    fragments += [
-        first for first, second, *_ in passages if first.text[0].islower() and second.text[0].isupper()
+    """Marks the two halves of sentences that run on from one trial to another."""
+    ends = [own[-1] for own in found if len(own) > 1 and re.search(r"[\w,]$", own[-1].text)]
+    starts = [
+        own[0] for own in found if len(own) > 1 and own[0].words[0].islower() and own[1].text[0].isupper()
     ]
-    for sentence in fragments:
-        sentence.flaw = sentence.flaw or BREAKS_OFF
+    if ends and starts:
+        for sentence in ends + starts:
+            sentence.flaw = sentence.flaw or BREAKS_OFF
 
 
 def from_openings(version: Version, word_counts: Sequence[float], passages: Sequence[str]) -> list[Sentence]:

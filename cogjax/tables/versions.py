@@ -6,7 +6,7 @@ import itertools
 
 import polars as pl
 
-from cogjax.tables.problems import FILE_STEP, Log
+from cogjax.tables.problems import Log
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
@@ -25,8 +25,11 @@ class Version:
 
     @property
     def has_gaps(self) -> bool:
-        steps = itertools.pairwise(self.content)
-        return next(iter(self.content))[1] > 1 or any(b[1] - a[1] > 1 or b[0] - a[0] > 1 for a, b in steps)
+        sentence_ids, word_ids = zip(*self.content, strict=True)
+        steps = (
+            second - first for ids in (sentence_ids, word_ids) for first, second in itertools.pairwise(ids)
+        )
+        return word_ids[0] > 1 or any(step > 1 for step in steps)
 
 
 def with_showings(rows: pl.DataFrame, source: str) -> pl.DataFrame:
@@ -35,11 +38,13 @@ def with_showings(rows: pl.DataFrame, source: str) -> pl.DataFrame:
     label = next((name for name in ("trial", "text_id", "sentence_id", "text") if name in given), None)
     if label is None:
         raise CogjaxError(f"{source} does not say which text a word is in. Pass --column text_id=NAME.")
-    key: list[str] = [name for name in ("reader", "language", "text_id") if name in given and name != label]
+    key: list[str] = [
+        name for name in ("file", "reader", "language", "text_id") if name in given and name != label
+    ]
     # A condition that changes from word to word marks regions, and not versions of an item.
     if {"condition", "word"} <= given and label != "trial" and _conditions_are_versions(rows, [*key, label]):
         key.append("condition")
-    showing = pl.col(ROW).min().over(pl.col(ROW) // FILE_STEP, label, *key)
+    showing = pl.col(ROW).min().over(label, *key)
     return rows.with_columns(showing=showing, trial=pl.col(label))
 
 
@@ -93,10 +98,10 @@ def note_repeats(rows: pl.DataFrame, unit: str, copies_agree: bool, hint: str, l
     if first["trial"] == first.get("text"):
         del first["trial"]
     shared = ", ".join(f"{name} {first[name]!r}" for name in ("reader", "trial", *key[1:]) if first.get(name))
+    file, first_row = log.locate(first[ROW])
     log.problems.append(
-        f"{log.files[first[ROW] // FILE_STEP]}: rows {first[ROW] % FILE_STEP} and {second[ROW] % FILE_STEP} "
-        f"both hold {shared}. Remove one, or name what tells them apart with --column reader=NAME or "
-        f"trial=NAME.{hint}"
+        f"{file}: rows {first_row} and {log.locate(second[ROW])[1]} both hold {shared}. Remove one, or name "
+        f"what tells them apart with --column reader=NAME or trial=NAME.{hint}"
     )
 
 

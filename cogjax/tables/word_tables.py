@@ -5,26 +5,37 @@ import collections
 import polars as pl
 
 from cogjax.files.numbers import parse_numbers
-from cogjax.tables.columns import SAMPLE_ROWS, is_running_text, under_our_names
-from cogjax.tables.formats import LABELS, TABLE, Format
+from cogjax.tables.columns import SAMPLE_ROWS, Layout, is_running_text, under_our_names
+from cogjax.tables.formats import LABELS, TABLE
 from cogjax.tables.places import placed
 from cogjax.tables.problems import Log
 from cogjax.tables.sentences import LACKS_WORDS
+from cogjax.tables.sources import Source
 from cogjax.tables.texts import Texts, texts_of_words
 from cogjax.tables.versions import with_showings
+from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
 _NUMBERS = ("text_order", "surprisal")
 _SLOT = ["version", "sentence_id", "word_id"]
 
 
-def is_word_table(sample: pl.DataFrame, format: Format, names: dict[str, str]) -> bool:
+def is_word_table(sample: pl.DataFrame, layout: Layout, mapped: dict[str, str], log: Log) -> bool:
     """Whether its words make up texts, unlike a list of words or a sentence's target word."""
-    if "word" not in names or not {"trial", "text_id", "sentence_id", "text"} & set(names):
+    names = layout.names
+    if not {"trial", "text_id", "sentence_id", "text"} & set(names):
         return False
-    if format is not TABLE:
+    if "word" in mapped or "text" in mapped:
+        return "word" in mapped
+    if layout.format is not TABLE or _make_up_texts(sample, names):
         return True
-    rows = under_our_names(sample, {ours: theirs for ours, theirs in names.items() if ours in LABELS})
+    if "text" not in names:
+        log.notes.append(f"Read each word alone. If they make up texts, pass --column word={names['word']}.")
+    return False
+
+
+def _make_up_texts(sample: pl.DataFrame, names: dict[str, str]) -> bool:
+    rows = under_our_names(sample, {name: column for name, column in names.items() if name in LABELS})
     if "text" in names:
         covered = pl.col("word").unique().str.len_chars().sum() / pl.col("text").first().str.len_chars()
         shares = rows.drop_nulls("text").group_by("text").agg(share=covered)["share"]
@@ -39,20 +50,26 @@ def is_word_table(sample: pl.DataFrame, format: Format, names: dict[str, str]) -
 
 
 def sentences_and_links(
-    table: pl.DataFrame, format: Format, names: dict[str, str], language: str | None, log: Log
+    table: pl.DataFrame, layout: Layout, source: Source
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`Chunk.ours` and `Chunk.links` for a whole table."""
-    names = {ours: theirs for ours, theirs in names.items() if ours in (*LABELS, *_NUMBERS)}
+    """`Chunk.sentences` and `Chunk.links` for a whole table."""
+    log = source.log
+    names = {name: column for name, column in layout.names.items() if name in (*LABELS, *_NUMBERS)}
     rows = under_our_names(table, names).with_columns(origin=pl.int_range(pl.len()))
     rows = parse_numbers(rows, [name for name in _NUMBERS if name in names], log.source, names)
-    for name, lowest in (("text_order", 1), ("surprisal", 0)):
-        if name in names and (odd := rows.filter(~pl.col(name).is_between(lowest, 1e9))).height:
-            log.problems.append(f"{log.place(odd[ROW][0])}: {names[name]} must be {lowest} or more.")
-    rows = placed(rows, format, names, language, log)
+    if "text_order" in names and (odd := rows.filter(~pl.col("text_order").is_between(1, 1e9))).height:
+        log.problems.append(f"{log.place(odd[ROW][0])}: {names['text_order']} must be 1 or more.")
+    rows = placed(rows, layout.format, names, source.language, log)
     unused = pl.DataFrame([column for column in table.head(SAMPLE_ROWS) if column.name not in names.values()])
-    texts = texts_of_words(rows, format, unused, log, copies_agree=True)
+    texts = texts_of_words(rows, layout, unused, log, marks=source.marks, copies_agree=True)
     log.refuse_if_any()
-    ours, places = _distinct_sentences(texts)
+    sentences, places = _distinct_sentences(texts)
+    if sentences.is_empty():
+        raise CogjaxError(f"{log.source} holds no text.")
+    log.notes.append(
+        f"Joined the rows into sentences, such as {sentences['text'][0][:70]!r}. If each row is an item of "
+        f"its own, pass --column text={names.get('text', names['word'])} --as-is."
+    )
     rows = texts.rows.drop_nulls("word").rename({"word": "label"})
     links = rows.join(places, _SLOT, maintain_order="left_right")
     if lost := rows.height - links["origin"].n_unique():
@@ -63,7 +80,7 @@ def sentences_and_links(
     has_letters = pl.col("label").str.contains(LETTER_OR_DIGIT)
     shown = links.filter(has_letters | ~has_letters.any().over("sentence", "word"))
     place = ["origin", "sentence", "word"]
-    return _with_values(ours, links), shown.select(place).sort(place)
+    return _with_values(sentences, links), shown.select(place).sort(place)
 
 
 def _distinct_sentences(texts: Texts) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -92,14 +109,14 @@ def _distinct_sentences(texts: Texts) -> tuple[pl.DataFrame, pl.DataFrame]:
     )
 
 
-def _with_values(ours: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+def _with_values(sentences: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """Each sentence's first row and text_order, and its words' surprisal."""
     if "text_order" not in links.columns:
         links = links.with_columns(text_order=pl.lit(None, pl.Float64))
     facts = links.group_by("sentence").agg(pl.col("text_order").mean(), first_row=pl.col(ROW).min())
-    ours = ours.with_columns(sentence=pl.int_range(pl.len()))
-    ours = ours.join(facts, "sentence", how="left", maintain_order="left")
-    ours = ours.with_columns(pl.coalesce("first_row", ROW).alias(ROW))
+    sentences = sentences.with_columns(sentence=pl.int_range(pl.len()))
+    sentences = sentences.join(facts, "sentence", how="left", maintain_order="left")
+    sentences = sentences.with_columns(pl.coalesce("first_row", ROW).alias(ROW))
     if "surprisal" in links.columns:
         # The areas of one word add up, and an area of several words says nothing about each.
         own = links.filter(pl.len().over("origin") == 1).drop_nulls("surprisal")
@@ -107,9 +124,9 @@ def _with_values(ours: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
         means = (
             sums.agg(pl.col("surprisal").sum()).group_by("sentence", "word").agg(pl.col("surprisal").mean())
         )
-        words = ours.select("sentence", word=pl.int_ranges(pl.col("words").list.len())).explode("word")
+        words = sentences.select("sentence", word=pl.int_ranges(pl.col("words").list.len())).explode("word")
         words = words.join(means, ["sentence", "word"], how="left", maintain_order="left")
-        ours = ours.with_columns(
+        sentences = sentences.with_columns(
             words.group_by("sentence", maintain_order=True).agg("surprisal")["surprisal"]
         )
-    return ours.select(ROW, "text", "language", "text_id", "text_order", "words", pl.col("^surprisal$"))
+    return sentences.select(ROW, "text", "language", "text_id", "text_order", "words", pl.col("^surprisal$"))

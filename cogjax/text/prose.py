@@ -1,5 +1,6 @@
 """The paragraphs of running text, however its lines were broken."""
 
+import html
 import itertools
 import re
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,11 @@ _ENDS_SENTENCE = re.compile(STOP)
 _NO_SPACE_AFTER = re.compile(r"(?:\w[-\u00ad]|[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uff65])$")
 _WRAP_WIDTHS = range(40, 200)  # in bytes, which count a Chinese character as the wide one that it is
 _BLOCK_LINES = 1000
+_FRONT_MATTER = re.compile(
+    r"""(---|\+\+\+) *\n(?:(?:#[^\n]*)?\n)*[\w"' .\[\]-]+[:=\]].*?\n(?:\1|\.\.\.) *\n""", re.S
+)
+_NOT_SHOWN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)", re.S | re.I)
+_BLOCK_TAG = re.compile(r"</?(?:p|div|h\d|li|t[dh]|d[dt]|summary|(?:fig)?caption|blockquote)\b[^<>]*>", re.I)
 
 
 class Paragraph(NamedTuple):
@@ -60,12 +66,9 @@ def _joins(block: list[str]) -> list[bool]:
     ]
     mid_sentence = [not end and line[0].islower() for end, line in zip(ends, block[1:], strict=False)]
     cut_at_margin = sum(is_full and not end for is_full, end in zip(full, ends, strict=False))
-    is_wrapped = (
-        width in _WRAP_WIDTHS
-        and ends[-1]
-        and 2 * cut_at_margin >= len(full)
-        or 2 * sum(mid_sentence) >= len(full)
-    )
+    is_list = len(block) > 2 and all(line[0].isupper() for line in block)
+    has_margin = width in _WRAP_WIDTHS and ends[-1] and 2 * cut_at_margin >= len(full) and not is_list
+    is_wrapped = has_margin or 2 * sum(mid_sentence) >= len(full)
     return [mid or is_wrapped and is_full for mid, is_full in zip(mid_sentence, full, strict=True)]
 
 
@@ -74,22 +77,27 @@ def _ends(line: str) -> bool:
 
 
 def markdown_paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
-    """Headings, paragraphs, list items and table cells, without markup, code blocks, images or addresses."""
+    """Headings, paragraphs, list items and table cells, without markup, settings, code blocks or images."""
     from markdown_it import MarkdownIt
 
     source = "".join(lines)
-    if front_matter := re.match(r"---\n\w[\w -]*:.*?\n(?:---|\.\.\.)\n", source, re.DOTALL):
+    if front_matter := _FRONT_MATTER.match(source):
         source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
     line = 1
     for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
         line = block.map[0] + 1 if block.map else line
-        text, in_address = "", False
+        text = ""
         for token in block.children or []:
-            if token.markup == "autolink":
-                in_address = token.type == "link_open"
-            elif token.type in ("text", "code_inline") and not in_address:
+            if token.type in ("text", "code_inline"):
                 text += token.content
             elif token.type.endswith("break") or token.content.startswith("<br"):
                 text += "" if _NO_SPACE_AFTER.search(text[-2:]) else " "
-        if text.strip():
-            yield Paragraph(line, text)
+        texts = _html_paragraphs(block.content) if block.type == "html_block" else [text]
+        yield from (Paragraph(line, text) for text in texts if text.strip())
+
+
+def _html_paragraphs(source: str) -> Iterator[str]:
+    for part in _BLOCK_TAG.split(_NOT_SHOWN.sub("", source)):
+        yield html.unescape(
+            re.sub(r"</?[A-Za-z][^<>]*>", "", re.sub(r"(?:\s|<br\b[^<>]*>)+", " ", part))
+        ).strip()

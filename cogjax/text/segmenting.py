@@ -3,19 +3,19 @@
 import itertools
 import re
 
-import numpy as np
 import polars as pl
-
-from cogjax_schemas.names import WORD_PATTERN
+import regex
 
 # Direction marks, soft hyphens and the like. The two joiners stay, because they change how a word looks.
 # A terminal's colour codes come first, as they start with a control character.
 _INVISIBLE = r"\x1b\[[\d;]*m|[\p{Cf}\p{Cc}--[\s\u200c\u200d]]"
-STOP = r"[.!?…。！？؟।॥։።။][\s\"'”“’‘»«›‹」』)）\]]*$"  # at the end of a sentence, with any closing marks
+STOP = r"[.!?…。！？．؟।॥։።။។៕][\s\"'”“’‘»«›‹」』)）\]]*$"  # at the end of a sentence, with any closing marks
 
+_SPACE_OR_VISIBLE = regex.compile(r"(?P<space>\s[\s\p{Cf}]*)|[^\p{Cf}]")
+_CONTEXT = 500  # characters before a stop, which keeps the time linear
 _ENCLOSING = re.compile(r"[\"“”„«»‹›「」『』《》()（）\[\]]|(?<!\w)['‘’‚]|['‘’](?!\w)")
 _OPENING = "“‘„‚«‹「『《(（["
-_UNSPACED_STOP = re.compile(r"(?:[。！？]|……(?=[”」』]))[。！？…”’」』》）]*")
+_UNSPACED_STOP = re.compile(r"(?:[。！？។៕]|(?<![\dA-ZＡ-Ｚ])．|……(?=[”」』]))[。！？…”’」』》）]*")
 # The library's abbreviations include ordinary words, and it takes a number after a stop for part of a list.
 _BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_]{7})\. (?=\d)")
 _BEFORE_A_SHORT_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w\w)\b\S* (\w))")
@@ -23,6 +23,10 @@ _BEFORE_A_SHORT_WORD = re.compile(r"(?<!\S)([^\W\d_]{3,})\. (?=(\w\w)\b\S* (\w))
 _ERA = re.compile(r"(?:\b(?:[^\W\d_]\.){2,}|\b[ej]Kr\.)$")
 _LABEL_ALONE = re.compile(r"(?:\d{1,3}|[IVX]+|[A-Z])\.")
 _ABBREVIATION = re.compile(r"(?<!\w)(?:Ms|St|approx|Mme|Mlle|bl\.a|f\.eks|डॉ)\.$")
+_BEFORE_ITS_NUMBER = re.compile(r"(?i)\b(?:kl|klo|ca|nr|kr|kap|pp?|vol|art|godz)\.$")
+_GERMAN_DATE = re.compile(
+    r"(?:Jahrhundert|Jahrtausend|Jh\b|Januar|Februar|März|April|Mai|Ju[nl]i|August|\w+[mo]ber)s?\b"
+)
 _SPEECH_TAG = re.compile(r"(?:I|[A-Z]\w+) (?:said|asked|cried|shouted|replied|whispered|called|yelled)[.,]")
 _FRENCH_TITLE = re.compile(r"\bMM?\.$")
 _TURKISH_ORDINAL = re.compile(r"(?<!\S)(?:\d{1,2}|[IVX]+)\.$")
@@ -51,19 +55,28 @@ def tidied(cells: pl.Expr) -> pl.Expr:
     )
 
 
-def word_counts(sentences: pl.DataFrame) -> np.ndarray:
-    return sentences["text"].str.count_matches(WORD_PATTERN).to_numpy().astype(int)
-
-
 def split_sentences(text: str, language: str | None) -> list[str]:
-    """Sentences end inside quotations and brackets too. `text` is tidied."""
+    """Sentences end inside quotations and brackets too. Only the spaces between them are lost."""
+    if text.isprintable() and "  " not in text:
+        cuts = _cuts(text, language)
+    else:  # the rules expect single spaces, and nothing invisible
+        pieces = list(_SPACE_OR_VISIBLE.finditer(text))
+        plain = "".join(" " if piece["space"] else piece[0] for piece in pieces)
+        cuts = [pieces[cut].start() for cut in _cuts(plain, language)]
+    return [text[start:end].strip() for start, end in itertools.pairwise([0, *cuts, None])]
+
+
+def _cuts(text: str, language: str | None) -> list[int]:
     cuts = [0]
     for cut in sorted(_possible_starts(text, language)):
-        before, after = text[cuts[-1] : cut].strip(), text[cut : cut + 30].lstrip(" \"'" + _OPENING)
+        before, after = (
+            text[max(cuts[-1], cut - _CONTEXT) : cut].strip(),
+            text[cut : cut + 30].lstrip(" \"'" + _OPENING),
+        )
         both_have_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
         if both_have_words and not _runs_on(before, after, language):
             cuts.append(cut)
-    return [text[start:end].strip() for start, end in itertools.pairwise([*cuts, None])]
+    return cuts[1:]
 
 
 def _possible_starts(text: str, language: str | None) -> set[int]:
@@ -106,6 +119,10 @@ def _runs_on(before: str, after: str, language: str | None) -> bool:
     if ending.endswith(('!"', '?"', "!”", "?”")) and _SPEECH_TAG.match(after):
         return True
     if _LABEL_ALONE.fullmatch(before) or after[0].isdecimal() and _ERA.search(ending):
+        return True
+    if after[0].isdecimal() and _BEFORE_ITS_NUMBER.search(ending):
+        return True
+    if language == "de" and re.search(r"\b\d\d?\.$", ending) and _GERMAN_DATE.match(after):
         return True
     own_rule = _NO_END_AFTER.get(language)
     return bool(_ABBREVIATION.search(ending) or own_rule and own_rule.search(ending))

@@ -1,6 +1,8 @@
 """Files as people really save them."""
 
 import csv
+import itertools
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 
 from cogjax import CogjaxError
 from cogjax.files import limits, text
+from cogjax.files.inputs import protect_inputs
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_parquet, read_table
 from cogjax.files.writing import check_output, write_chunks, write_table
@@ -161,9 +164,11 @@ def test_unclear_numbers_are_refused(cells, message):
 
 
 def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
-    write_table(tmp_path / "a.csv", pl.DataFrame({"=name": ["=1+1", "@x", "- Hello", "-1.5"]}))
+    write_table(
+        tmp_path / "a.csv", pl.DataFrame({"=name": ["=1+1", "@x", "- Hello", "-1.5", "-", "+", "--"]})
+    )
     cells = [row[0] for row in csv.reader((tmp_path / "a.csv").read_text().splitlines())]
-    assert cells == ["'=name", "'=1+1", "'@x", "'- Hello", "-1.5"]
+    assert cells == ["'=name", "'=1+1", "'@x", "'- Hello", "-1.5", "-", "+", "--"]
 
 
 @given(
@@ -181,6 +186,22 @@ def test_what_is_written_reads_back(words, kind):
 def test_outputs_are_not_overwritten(write):
     with pytest.raises(CogjaxError, match="--overwrite"):
         check_output(write("a.csv", "x"), overwrite=False)
+
+
+def test_no_name_of_an_input_can_be_an_output(write, tmp_path, monkeypatch):
+    source, other = write("in.csv", "text"), write("other.csv", "text")
+    (tmp_path / "soft.csv").symlink_to(source)
+    (tmp_path / "hard.csv").hardlink_to(source)
+    monkeypatch.chdir(tmp_path)
+    with source.open() as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        for read, name in itertools.product(
+            [source, "soft.csv", "-", tmp_path], ["in.csv", "soft.csv", "hard.csv"]
+        ):
+            with pytest.raises(CogjaxError, match="would replace the input"):
+                check_output(Path(name), overwrite=True, inputs=[None, "geco", read])
+    protect_inputs([source, pl.DataFrame()], [other, None])
+    protect_inputs([tmp_path], [tmp_path / "new.csv"])
 
 
 def test_a_second_writer_of_one_file_is_refused(tmp_path):

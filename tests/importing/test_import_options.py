@@ -30,7 +30,7 @@ def test_files_that_all_name_the_same_reader_are_refused(write):
 
 def test_practice_trials_are_pointed_out_and_can_be_left_out():
     assert "--where 'practice!=True'" in read_report(CASES / "practice.tsv", "en")[1]
-    for where in (["practice!=True"], ["PRACTICE=false"], ["TRIAL_INDEX=2.0"]):
+    for where in (["practice!=True"], ["PRACTICE=false"], ["TRIAL_INDEX=2"]):
         corpus, said = read_report(CASES / "practice.tsv", "en", where=where)
         assert totals(corpus) == {"The fox hid well.": 800}
         assert "practice trials" not in said
@@ -38,11 +38,38 @@ def test_practice_trials_are_pointed_out_and_can_be_left_out():
 
 @pytest.mark.parametrize(
     ("where", "message"),
-    [("practice!=Ture", "No row has the value"), ("phase=test", "no column phase"), ("practice", "takes")],
+    [
+        ("practice!=Ture", "No row has the value"),
+        ("phase=test", "no column phase"),
+        ("practice", "takes"),
+        ("TRIAL_INDEX!=1.0", "include: 1, 2"),
+    ],
 )
 def test_a_mistyped_condition_is_refused(where, message):
     with pytest.raises(CogjaxError, match=message):
         read_report(CASES / "practice.tsv", "en", where=[where])
+
+
+def test_a_condition_matches_text_as_it_is_written():
+    assert list(totals(read_report(CASES / "where.tsv", "en", where="ver=1.1")[0])) == ["Owls hunt mice."]
+    corpus, _ = read_report(CASES / "where.tsv", "en", where=["ver!=1.1", "RECORDING_SESSION_LABEL=1"])
+    assert totals(corpus) == {"The fox hid well.": 800, "A dog ran.": 600}
+
+
+def test_rows_that_are_left_out_may_have_any_number_of_cells():
+    report, columns = CASES / "ibex_ragged.tsv", {"total_duration": "ReadingTime"}
+    with pytest.raises(CogjaxError, match="row 2 has 6 cells.*--where"):
+        read_report(report, "en", columns)
+    corpus, _ = read_report(report, "en", columns, where="Controller=DashedSentence")
+    assert totals(corpus) == {"The cook salted the stew.": 1020}
+
+
+def test_a_report_without_a_header_row(cli, write, tmp_path):
+    report = write("a.csv", one_reader(200).partition("\n")[2])
+    options = ["--lang", "en", "--out", tmp_path / "out.csv"]
+    assert "--header" in cli("data", "import", report, *options)[0]
+    assert cli("data", "import", report, *options, "--header", "item,word,total_duration")[0] == 0
+    assert totals(cogjax.load_corpus(tmp_path / "out.csv")) == {"Owls hunt mice.": 600}
 
 
 def test_seconds_become_milliseconds():
@@ -106,18 +133,3 @@ def test_one_measure_is_enough_and_surprisal_is_kept(write, tmp_path, measure):
     cogjax.import_corpus(write("a.csv", content), tmp_path / "out.csv", "en")
     words = cogjax.load_corpus(tmp_path / "out.csv").words
     assert words[measure, "surprisal"].rows() == [(values[0], None), (values[1], 7.5)]
-
-
-@pytest.mark.parametrize(
-    ("content", "passages"),
-    [
-        (area_report("Owls|hunt.|Mice|hide."), True),
-        (area_report("Owls|hunt.", "Mice|hide."), False),
-        ("text_id,text,dur\n1,Owls hunt.,500\n1,Mice hide.,700\n", True),
-        ("item,condition,text,dur\n1,a,Owls hunt.,500\n1,b,Cats hunt.,700\n", False),
-        ("reader,item,text,dur\na,1,Owls hunt.,500\nb,1,Cats hunt.,700\n", False),
-    ],
-)
-def test_the_table_records_whether_readers_saw_passages(write, tmp_path, content, passages):
-    cogjax.import_corpus(write("a.txt", content), tmp_path / "out.csv", "en")
-    assert cogjax.load_corpus(tmp_path / "out.csv").passages is passages

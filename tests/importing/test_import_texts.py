@@ -30,6 +30,7 @@ def areas(write):
         ("letters.tsv", "en", {"Owls hunt mice.": 600}),
         ("rtl.tsv", "he", {"הילד אכל תפוח.": 600, "הוא ישן.": 400}),
         ("phrases.tsv", "en", {"The tall nurse locked the door.": 1200, "She left at noon.": 800}),
+        ("repeated_trials.tsv", "en", {"The cat slept on the mat": 1200, "The dog ran in the park": 1200}),
         ("renamed.csv", "en", {"Owls hunt mice.": 600}),
     ],
 )
@@ -43,6 +44,7 @@ def test_reports_that_are_understood(name, language, expected):
     ("name", "message"),
     [
         ("gaps.tsv", "row 2: word 2 .baker. follows a gap"),
+        ("first_word_missing.csv", "row 2: word 2 .John. follows a gap"),
         ("region_names.tsv", "row 2: .* names or numbers of regions"),
         ("boundary.tsv", "share an interest area"),
         ("mixed_encoding.tsv", "line 3 is not UTF-8"),
@@ -53,6 +55,33 @@ def test_reports_that_are_understood(name, language, expected):
 def test_reports_that_are_refused(name, message):
     with pytest.raises(CogjaxError, match=f"{name}.*{message}"):
         read_report(CASES / name, "en")
+
+
+@pytest.mark.parametrize(("name", "sentences"), [("lower_case_start.tsv", 4), ("ends_in_colon.tsv", 6)])
+def test_passages_may_start_and_end_in_any_way(name, sentences):
+    corpus, said = read_report(CASES / name, "en")
+    assert corpus.sentences.height == sentences and "Excluded" not in said
+
+
+def test_the_marks_of_the_whole_text_reach_no_word():
+    corpus, said = read_report(CASES / "star_import.csv", "zh", {"total_duration": "rt"})
+    assert corpus.words["word"].to_list() == ["老師", "今天", "買了", "蘋果。"]
+    assert totals(corpus) == {"老師今天買了蘋果。": 1330} and "region marks: *" in said
+
+
+@pytest.mark.parametrize(
+    ("trials", "options", "expected"),
+    [
+        (["+|The|cat|slept."], {"where": "IA_LABEL!=+"}, "The cat slept."),
+        (["The|~|cat|~|slept."], {}, "The cat slept."),
+        (["word|verb|noun"], {}, "word verb noun"),
+    ],
+)
+def test_a_doubt_can_be_overruled(write, trials, options, expected):
+    report = write("a.tsv", area_report(*trials))
+    with pytest.raises(CogjaxError, match="--as-is"):
+        read_report(report, "en")
+    assert totals(read_report(report, "en", as_is=True, **options)[0]) == {expected: 600}
 
 
 def test_a_word_has_the_sum_of_its_letters_and_its_punctuation():
@@ -95,7 +124,8 @@ def test_an_area_across_a_full_stop_excludes_its_two_sentences(areas):
         ("The|cat|slept.|.", "en", ["The cat slept."]),
         ("The|nur\u00adse|\u200eleft.", "en", ["The nurse left."]),
         ("او|می\u200cرود.", "fa", ["او می\u200cرود."]),
-        ("~|The|cat|slept.", "en", ["The cat slept."]),
+        ("An|A*|in|maths.", "en", ["An A* in maths."]),
+        ("He|said|[it]|twice.", "en", ["He said [it] twice."]),
     ],
 )
 def test_areas_become_the_text_as_it_is_written(areas, labels, language, expected):
@@ -106,6 +136,8 @@ def test_areas_become_the_text_as_it_is_written(areas, labels, language, expecte
     ("trials", "message"),
     [
         (["~|~|~|~|~|sold|warm|bread", "~|~|~|~|~|~|left|early"], "follows a gap"),
+        (["~|The|cat|slept."], "follows a gap"),
+        (["The|cat|slept.|</s>"], "--where 'IA_LABEL!=</s>'"),
         (["The|baker|~|warm|bread."], "follows a gap"),
         (["Anfang|Ziel|Ende", "Anfang|Ziel|Ende"], "regions"),
         (["1_pre|1_targ|1_post", "2_pre|2_targ|2_post"], "regions"),
@@ -146,9 +178,12 @@ def words_of(text, column, values):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (words_of("owls hunt mice", "Proband", "ab"), "repeats itself.*may be Proband"),
-        ("vp,item,word,total_duration\n" + "a,1,owls,99\nb,1,owls,99\na,1,go,99\nb,1,go,99\n", "may be vp"),
-        ("vp,text,total_duration\na,Owls hunt.,500\nb,Owls hunt.,700\n", "rows 2 and 3.*may be vp"),
+        (words_of("owls hunt mice", "Proband", "ab"), "repeats itself.*are: Proband"),
+        (
+            "vp,item,word,total_duration\n" + "a,1,owls,99\nb,1,owls,99\na,1,go,99\nb,1,go,99\n",
+            "used are: vp",
+        ),
+        ("vp,text,total_duration\na,Owls hunt.,500\nb,Owls hunt.,700\n", "rows 2 and 3.*are: vp"),
         (words_of("at barked big cars dog old passing the", "reader", "a"), "alphabetical"),
         ("subject,item,word,dur\nyes,1,The,99\nyes,1,owls,99\nno,1,hunt,99\nno,1,mice.,99\n", "taken for"),
         (

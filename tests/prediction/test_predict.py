@@ -11,7 +11,7 @@ import pytest
 import cogjax
 from cogjax import CogjaxError
 from cogjax.files import reading
-from cogjax.tables import stimulus_tables
+from cogjax.tables import sources
 
 TEXTS = ["The cook slept.", "My old neighbour painted the door.", "הטבח ישן."]
 TOTAL = "predicted_total_duration"
@@ -34,7 +34,7 @@ def test_predictions_are_the_mean_of_the_folds_that_were_scored(model, trained, 
 
 
 def test_every_kind_of_input_gives_the_same(model, write, monkeypatch):
-    for module in (reading, stimulus_tables):
+    for module in (reading, sources):
         monkeypatch.setattr(module, "CHUNK_ROWS", 2)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(TEXTS).encode())))
     expected = model.predict(TEXTS)[TOTAL]

@@ -1,0 +1,100 @@
+"""A text file without a header row, as tables: its lines, its numbered items or its paragraphs."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+import polars as pl
+
+from cogjax.files.delimited import likeliest_separator, split_lines
+from cogjax.files.headers import ask_for_header, plain_name
+from cogjax.files.reading import CHUNK_ROWS
+from cogjax.files.text import InputFile
+from cogjax.tables.problems import Log
+from cogjax.text.prose import paragraphs
+from cogjax_schemas.names import ROW
+
+_CHUNK_CHARACTERS = 1_000_000
+_LIST_NUMBER = re.compile(r"\s*\(?((\d+)[a-z]?)(?:[.):]\s+|\s+(?=[A-Z]))")
+_HAS_CELLS = re.compile(
+    r"\S\t+\S|[A-Za-z\d];\S|; \d+; "
+    r'|^"?[\w.-]+"?,(?!\d{3}\b)\S|^\w*\d\w*[;|]'  # a label comes first
+    r'|[.?!]"?(?:,[\w-]+)+$',  # or last
+    re.ASCII,
+)
+_OTHER_FORMATS = {
+    "a PDF file": r"\A%PDF",
+    "an RTF file": r"\A\{\\rtf",
+    "HTML or XML": r"(?i)\A<(?:!doctype|html|\?xml)",
+    "JSON": r"""\A(?:[\[{]\s*(?:[\[{]|$)|\{\s*".*"\s*:|\[".*"\]$)""",
+    "a treebank": r"\A# (?:text|sent_id|newdoc(?: id)?|global\.columns) =",
+    "a file of Linger items": r"^# (?![A-Z][a-z]+ )\S+ \d+ \S+$|^\? .+ [YN]$",
+}
+
+
+def text_tables(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
+    rows, texts, size = [], [], 0
+    for row, text in numbered:
+        rows.append(row)
+        texts.append(text.rstrip("\n"))
+        size += len(text)
+        if len(rows) == CHUNK_ROWS or size > _CHUNK_CHARACTERS:
+            yield pl.DataFrame({ROW: rows, "text": texts})
+            rows, texts, size = [], [], 0
+    if rows:
+        yield pl.DataFrame({ROW: rows, "text": texts})
+
+
+def is_numbered_list(file: InputFile) -> bool:
+    """As 1, 2, 3, or as 1a, 1b, 2a."""
+    numbers = [int(match[2]) for line in file.top if (match := _LIST_NUMBER.match(line))]
+    counts_on = any(second - first in (0, 1) for first, second in itertools.pairwise(numbers))
+    return counts_on and numbers[0] <= 1 and not _has_cells(file)
+
+
+def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
+    """The numbers and the texts, under the two names of --header."""
+    start = next(index for index, line in enumerate(file.top) if _LIST_NUMBER.match(line))
+    if "".join(file.top[:start]).strip():
+        file.note(f"Left out the title of {file}, above row {start + 1}.")
+    for table in text_tables(itertools.islice(enumerate(file.lines(), start=1), start, None)):
+        found = [(_LIST_NUMBER.match(line), line) for line in table["text"]]
+        items = [(match[1], line[match.end() :]) if match else (None, line) for match, line in found]
+        yield table.select(ROW).hstack(pl.DataFrame(items, dict.fromkeys(file.header, str), orient="row"))
+
+
+def doubt_lines(file: InputFile, known: Collection[str], log: Log, *, split: bool) -> None:
+    """Whether the lines may hold more than readers would see. `known` are the names of tables' columns."""
+    filled = [line.strip() for line in file.top if line.strip()]
+    if not filled:
+        return
+    if kinds := [kind for kind, sign in _OTHER_FORMATS.items() if re.search(sign, "\n".join(filled), re.M)]:
+        log.doubt(f"{file} seems to be {kinds[0]}. Save its sentences as plain text, or as a CSV table.")
+    elif _is_spaced_header(filled[0], known):
+        log.doubt(f"{file} seems to be a table with spaces between its columns. Save it with commas or tabs.")
+    elif _has_cells(file):
+        rows = split_lines(filled, likeliest_separator(file, ()))
+        log.doubt(
+            f"{file} seems to be a table, whose labels would be read as words. {ask_for_header(rows[-1])} "
+            "If it has one, name the column of sentences with --column text=NAME."
+        )
+    elif not split and is_numbered_list(file):
+        log.doubt(
+            f"{file} numbers its lines, and the numbers would be read as words. Pass --header item,text."
+        )
+    elif not split and 3 * len(list(paragraphs(file.top))) <= 2 * len(filled):
+        log.doubt(
+            f"{file} seems to break its lines in the middle of sentences, and each line would be read as a "
+            "sentence. Pass --split to join them."
+        )
+
+
+def _has_cells(file: InputFile) -> bool:
+    filled = [line.strip() for line in file.top if line.strip()]
+    return 2 * sum(bool(_HAS_CELLS.search(line)) for line in filled) > len(filled)
+
+
+def _is_spaced_header(line: str, known: Collection[str]) -> bool:
+    names = [plain_name(name.strip('"')) for name in line.split()]
+    matches = set(names) & set(map(plain_name, known))
+    return len(matches) >= 2 and 2 * len(matches) > len(names) and line[-1] not in ".!?"

@@ -1,0 +1,41 @@
+"""What users' text sometimes holds although readers never saw it. Each is named, and none is repaired."""
+
+import polars as pl
+
+from cogjax.tables.problems import Log
+from cogjax_schemas.names import ROW
+
+_TOKEN = r"(?i)</?(?:s|eos|bos|unk|pad|mask)>|<\|\w+\|>|\[(?:cls|sep|unk|pad|mask)\]"
+_GLUED = r"\p{Ll}{2,20}[.!?]\p{Lu}\p{Ll}{0,20}\b"
+_DAMAGED = r"\ufffd|Ã[\x80-\xbfŸœ–]|(?:[ÐÑÎÏ×][^\x00-\x7f]){2}|â€|Ä[±Ÿ]|ÅŸ"
+
+
+def doubt_text(cells: pl.DataFrame, log: Log, word_column: str | None = None) -> None:
+    """`cells` has ROW and `text`. `word_column` is the file's name for the text, if each is a word."""
+    text = pl.col("text")
+
+    def first(pattern: str) -> list[tuple[int, str]]:
+        return (
+            cells.filter(text.str.contains(pattern)).head(1).select(ROW, text.str.extract(pattern, 0)).rows()
+        )
+
+    for row, token in first(_TOKEN):
+        remedy = f"Leave it out with --where '{word_column}!={token}'." if word_column else "Remove it."
+        log.doubt(f"{log.place(row)} has {token}, which seems to be a language model's token. {remedy}")
+    for row, word in first(_GLUED):
+        log.notes.append(f"{log.place(row)}: {word!r} is one word. If a sentence ends in it, add a space.")
+    # A spreadsheet that opens UTF-8 as something else saves é as Ã© for good. A stray sign is just text.
+    damaged, accented = (cells["text"].str.contains(sign).sum() for sign in (_DAMAGED, r"[^\x00-\x7f]"))
+    if 2 * damaged > accented and 500 * damaged > cells.height:
+        ((row, word),) = first(rf"\S*(?:{_DAMAGED})\S*")
+        log.doubt(f"{log.place(row)} has damaged letters: {word[:60]!r}. Export the file again, as UTF-8.")
+
+
+def doubt_surprisal(rows: pl.DataFrame, column: str, log: Log) -> None:
+    if (odd := rows.filter(~pl.col("surprisal").is_between(0, 1e9))).height:
+        log.problems.append(f"{log.place(odd[ROW][0])}: {column} must be 0 or more, in bits.")
+    elif rows["surprisal"].count() and (rows["surprisal"] <= 1).all():
+        log.doubt(
+            f"In {log.source}, no {column} is above 1, as if they were probabilities. Convert each to bits, "
+            "as -log2(p), or remove the column."
+        )
