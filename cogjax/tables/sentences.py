@@ -15,7 +15,7 @@ from cogjax.text.segmenting import STOP, split_sentences
 
 LACKS_WORDS = "of sentences in which the word numbers skip a word"
 SHARES_AREA = "of sentences that share an interest area with another sentence"
-BREAKS_OFF = "of sentences that break off at the start or the end of their trial"
+BREAKS_OFF = "of sentences that break off at the start or the end of their trial, unless you pass --as-is"
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -116,12 +116,13 @@ def flag_gaps(
 
 
 def flag_fragments(found: list[list[Sentence]]) -> None:
-    """Marks the two halves of sentences that run on from one trial to another."""
-    ends = [own[-1] for own in found if len(own) > 1 and re.search(r"[\w,]$", own[-1].text)]
+    """Marks where passages stop mid-sentence, and go on. Not if all of them lack a last stop."""
+    passages = [sentences for sentences in found if len(sentences) > 1]
+    ends = [sentences[-1] for sentences in passages if re.search(r"[\w,]$", sentences[-1].text)]
     starts = [
-        own[0] for own in found if len(own) > 1 and own[0].words[0].islower() and own[1].text[0].isupper()
+        first for first, second, *_ in passages if first.words[0].islower() and second.text[0].isupper()
     ]
-    if ends and starts:
+    if ends and (starts or len(ends) < len(passages)):
         for sentence in ends + starts:
             sentence.flaw = sentence.flaw or BREAKS_OFF
 

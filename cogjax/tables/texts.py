@@ -57,7 +57,7 @@ def texts_of_words(
         _check_gaps(Texts(rows, versions, found), numbered, log)
     if "word_id" not in given:
         doubts.doubt_unnumbered_words(rows, versions, found, unused, log)
-    if not numbered and not log.problems:
+    if not numbered and not log.problems and not log.as_is:
         sentences.flag_fragments(found)
         doubts.doubt_unnumbered_sentences(rows, versions, found, unused, log)
     return Texts(rows, versions, found)
