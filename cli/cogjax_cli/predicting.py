@@ -1,5 +1,6 @@
 """The commands that put a run to use."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ from cogjax_cli.options import (
     column_map,
 )
 from cogjax_cli.printing import print_notes, print_tables, write_or_preview
+from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import DEFAULT_RUN
 
 ShippedOrRun = Annotated[
@@ -35,16 +37,15 @@ _SHOWN_FOR_WORDS = (
     "regression_rate",
 )
 _SHOWN_FOR_SENTENCES = ("total_duration", "fixation_count")
-_SKIPS = {
-    "zero": "The skip rate is the share who never fixate the word. They count as 0 ms.",
-    "exclude": "The skip rate is the share who never fixate the word. Durations leave skips out.",
-}
 
 
 def predict(
-    file: Annotated[
-        Path,
-        Argument(help="Sentences, a table of sentences or of words, Markdown, or - for standard input."),
+    files: Annotated[
+        list[Path],
+        Argument(
+            help="Sentences, a table of sentences or of words, Markdown, or - for standard input. "
+            "A page takes several, and sets them side by side."
+        ),
     ],
     out: Annotated[
         Path | None,
@@ -56,6 +57,10 @@ def predict(
     lang: Language = None,
     level: Annotated[
         str | None, Option(metavar="sentence|word", help="Default: as the input's rows are.")
+    ] = None,
+    measures: Annotated[
+        str | None,
+        Option(metavar="NAME,NAME", help="Only these, such as total_duration,skip_rate. Default: all."),
     ] = None,
     split: Split = False,
     in_context: Annotated[
@@ -88,6 +93,7 @@ def predict(
     overwrite: Overwrite = False,
 ) -> None:
     """Predict reading measures for your own sentences or words."""
+    from cogjax.files.inputs import protect_inputs
     from cogjax.files.writing import check_output
     from cogjax.prediction.options import Options
     from cogjax.tables.options import ReadOptions
@@ -95,6 +101,7 @@ def predict(
 
     options = Options(
         level=level,
+        measures=tuple(name.strip() for name in measures.split(",")) if measures else (),
         in_context=in_context,
         calibrated=calibration,
         lite=lite,
@@ -108,25 +115,39 @@ def predict(
     if out and out.suffix.lower() in (".html", ".htm"):
         from cogjax.report.text_page import save_page
 
-        text = Stimuli(file, lang, split=True, **reading)
-        save_page(out, cogjax.load(run, fold, precision, model=model), text, options, overwrite=overwrite)
+        protect_inputs([*files, run, model, lm], [out])
+        texts = [Stimuli(file, lang, split=True, **reading) for file in files]
+        save_page(out, cogjax.load(run, fold, precision, model=model), texts, options, overwrite=overwrite)
         print_notes([f"Wrote {out}"])
         return
-    check_output(out, overwrite, [file, run, model, lm])
-    stimuli = Stimuli(file, lang, split=split, **reading)
+    if len(files) > 1:
+        raise CogjaxError(
+            f"A table takes one file, and got {len(files)}. Predict each by itself, or set them side by side "
+            f"with --out page.html. If {files[1]} is to be written, put --out before it."
+        )
+    check_output(out, overwrite, [*files, run, model, lm])
+    stimuli = Stimuli(files[0], lang, split=split, **reading)
     by_word = options.level == "word" or (options.level is None and stimuli.is_word_table)
     new_rows = "word" if by_word else "text"
     text_column = stimuli.text_column if stimuli.is_word_table == by_word else new_rows
-    shown = _SHOWN_FOR_WORDS if by_word else _SHOWN_FOR_SENTENCES
+    shown = options.measures or (_SHOWN_FOR_WORDS if by_word else _SHOWN_FOR_SENTENCES)
     write_or_preview(
         out,
         cogjax.load(run, fold, precision, model=model).stream(stimuli, options),
         overwrite=overwrite,
         title="Predicted means over readers, with durations in ms",
         columns=[text_column, *(f"predicted_{name}" for name in shown), "surprisal"],
-        intervals=shown[:1],
-        notes=[_SKIPS[skips]] if by_word else [],
+        intervals=options.measures or shown[:1],
+        notes=_notes(shown, skips) if by_word else [],
     )
+
+
+def _notes(measures: Sequence[str], skips: str) -> list[str]:
+    counted = "counts as 0 ms in" if skips == "zero" else "is left out of"
+    notes = [f"A reader who skips a word {counted} its durations."]
+    if "skip_rate" in measures:
+        notes.append("The skip rate is the share of readers who never fixate the word.")
+    return notes
 
 
 def calibrate(

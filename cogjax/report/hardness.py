@@ -1,4 +1,4 @@
-"""The words and sentences of a text that take longest for their length."""
+"""How hard a text is, and which of its words and sentences take longest for their length."""
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,13 @@ _bare = pl.col("word").str.replace_all(r"^\p{P}+|\p{P}+$", "")
 _readable = pl.col("word").str.contains(LETTER_OR_DIGIT)
 
 
+def difficulty(words: pl.DataFrame) -> float:
+    """Milliseconds per word, which no other text changes. A mark between spaces does not count as a word."""
+    return words.select(pl.col("value").sum() / _readable.sum().clip(1)).item()
+
+
 def with_usual_times(words: pl.DataFrame) -> pl.DataFrame:
-    """Adds `usual`: the `value` that lengths alone predict, by a regression over this text and language."""
+    """Adds `usual`: the `value` that lengths alone predict, by a regression within each language."""
     parts = []
     for own in words.with_row_index("order").partition_by("language"):
         length = _bare.str.len_chars().cast(pl.Float64)

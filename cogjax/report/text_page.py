@@ -1,41 +1,23 @@
-"""`cogjax predict --out page.html`: a text shaded by predicted reading time, and where it is hard."""
+"""`cogjax predict --out page.html`: texts shaded by predicted reading time, and where they are hard."""
 
-import dataclasses
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Unpack
 
 import polars as pl
 
 from cogjax.corpora.naming import is_simulated
 from cogjax.files.atomic import atomic_path
-from cogjax.files.reading import CHUNK_ROWS
+from cogjax.files.inputs import protect_inputs
 from cogjax.prediction.model import Model, load
 from cogjax.prediction.options import Options
-from cogjax.report.hardness import hardest_sentences, hardest_words, with_usual_times
+from cogjax.report.hardness import difficulty, hardest_sentences, hardest_words, with_usual_times
 from cogjax.report.shading import Scale, pieces_of, render, shaded_paragraphs
-from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
-from cogjax.text.words import with_words
+from cogjax.tables.options import ReadOptions
+from cogjax.tables.stimuli import Stimuli, StimulusSource
+from cogjax.text.words import refuse_unsegmentable, with_words
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
-
-
-class _Sentences(Stimuli):
-    """Any input's sentences, read once and without the user's other columns."""
-
-    def __init__(self, stimuli: Stimuli) -> None:
-        self.name = stimuli.name
-        table = pl.concat(chunk.ours for chunk in stimuli).drop_nulls("text")
-        if "paragraph" not in table.columns:  # a table of words has only texts
-            table = table.with_columns(paragraph=pl.struct("language", "text_id").rle_id())
-        self.table = with_words(table)
-
-    @property
-    def is_word_table(self) -> bool:
-        return False
-
-    def __iter__(self) -> Iterator[Chunk]:
-        for part in self.table.iter_slices(CHUNK_ROWS):
-            yield Chunk(part.select("paragraph"), part)
 
 
 def write_page(
@@ -43,58 +25,104 @@ def write_page(
     out: str | Path,
     language: str | None = None,
     *,
+    beside: Sequence[StimulusSource] = (),
     model: Model | None = None,
-    columns: dict[str, str] | None = None,
-    encoding: str | None = None,
     in_context: bool = False,
     lite: bool = False,
     lm: str | Path | None = None,
     overwrite: bool = False,
+    **read_options: Unpack[ReadOptions],
 ) -> Path:
     """Write one self-contained page for a file, a list of paragraphs or a table. Returns its path.
 
-    `model` comes from `load`, and is by default the shipped one. The rest are options of `cogjax predict`.
+    The texts in `beside` stand next to it, on the same colour scale. `model` comes from `load`, and is by
+    default the shipped one. The rest are options of `cogjax predict`.
     """
+    if isinstance(beside, str | Path):
+        raise CogjaxError(f"beside takes a list of texts, as in beside=[{str(beside)!r}].")
+    sources, model = [text, *beside], model or load()
+    protect_inputs([*sources, model.run.path, lm], [out])
     options = Options(in_context=in_context, lite=lite, lm=None if lm is None else str(lm))
-    stimuli = Stimuli(text, language, columns, split=True, encoding=encoding)
-    save_page(Path(out), model or load(), stimuli, options, overwrite=overwrite)
+    texts = []
+    for number, source in enumerate(sources, start=1):
+        name = None if isinstance(source, str | Path) else f"Text {number}"
+        texts.append(Stimuli(source, language, split=True, name=name, **read_options))
+    save_page(Path(out), model, texts, options, overwrite=overwrite)
     return Path(out)
 
 
-def save_page(path: Path, model: Model, stimuli: Stimuli, options: Options, *, overwrite: bool) -> None:
-    if options.level == Level.SENTENCE or options.skips != "zero":
-        raise CogjaxError("A page adds up each word's time over all readers. Drop --level and --skips.")
+def save_page(
+    path: Path, model: Model, texts: Sequence[Stimuli], options: Options, *, overwrite: bool
+) -> None:
+    if options.level == Level.SENTENCE or options.skips != "zero" or options.measures:
+        raise CogjaxError(
+            "A page shows each word's total duration over all readers. Drop --level, --skips and --measures."
+        )
     if "total_duration" not in model.measures:
         raise CogjaxError(f"A page shows total duration, which {model.run.path} has not learned. Drop --run.")
     with atomic_path(path, overwrite=overwrite) as partial:
-        partial.write_text(_page(model, _Sentences(stimuli), options), encoding="utf-8")
+        sentences = [_sentences(text) for text in texts]  # a fault in the last file shows before any work
+        words = pl.concat(
+            _predicted(model, own, options).with_columns(text=number) for number, own in enumerate(sentences)
+        )
+        simulated = any(map(is_simulated, model.run.settings().corpora))
+        page = _page(
+            words, _titles([text.name for text in texts]), simulated=simulated, has_lm=bool(options.lm)
+        )
+        partial.write_text(page, encoding="utf-8")
 
 
-def _page(model: Model, sentences: _Sentences, options: Options) -> str:
-    predicted = pl.concat(
-        part.select("paragraph", value="predicted_total_duration")
-        for part in model.stream(sentences, dataclasses.replace(options, level=Level.WORD))
+def _sentences(text: Stimuli) -> pl.DataFrame:
+    sentences = text.whole().sentences.drop_nulls("text")
+    if text.is_word_table:  # it has texts, and no paragraphs
+        return sentences.with_columns(paragraph=pl.struct("language", "text_id").rle_id())
+    refuse_unsegmentable(sentences, text.name)
+    return with_words(sentences)
+
+
+def _predicted(model: Model, sentences: pl.DataFrame, options: Options) -> pl.DataFrame:
+    words = pieces_of(sentences)
+    return words.with_columns(
+        *sentences.select(pl.col("paragraph").cast(pl.Int64), "language")[words["sentence"]],
+        value=model.predict_words(sentences, options)["total_duration"],
     )
-    words = pieces_of(sentences.table).hstack(predicted)
+
+
+def _titles(paths: list[str]) -> list[str]:
+    """A page gets passed on, so it names folders only where two files have the same name."""
+    names = [Path(path).name for path in paths]
+    return names if len(set(names)) == len(names) else paths
+
+
+def _page(words: pl.DataFrame, titles: list[str], *, simulated: bool, has_lm: bool) -> str:
     scale = Scale.of(words["value"])
     words = words.with_columns(
         place=pl.int_range(pl.len()),
-        language=sentences.table["language"].gather(words["sentence"]),
+        sentence=pl.struct("text", "sentence").rle_id(),
         shade=scale.shade(pl.col("value")),
     )
-    words = with_usual_times(words)
-    hard_words, hard_sentences = hardest_words(words), hardest_sentences(words)
     return render(
         "text.html",
-        title=f"Reading time: {Path(sentences.name).name}",
-        minutes=words["value"].sum() / 60_000,
-        words=words.height,
-        sentences=sentences.table.height,
+        title=f"Reading time: {', '.join(titles)}",
+        texts=list(map(_text, titles, with_usual_times(words).partition_by("text"))),
         scale=scale,
-        paragraphs=shaded_paragraphs(words),
-        hard_words=hard_words.to_dicts(),
-        hard_sentences=hard_sentences.to_dicts(),
-        anchors={*hard_words["place"], *hard_sentences["place"]},
-        simulated=any(map(is_simulated, model.run.settings().corpora)),
-        lacks_language=sentences.table["language"].has_nulls() and not options.lm,
+        simulated=simulated,
+        lacks_language=words["language"].has_nulls() and not has_lm,
+        several_languages=words["language"].n_unique() > 1,
     )
+
+
+def _text(title: str, words: pl.DataFrame) -> dict[str, Any]:
+    hard_words, hard_sentences = hardest_words(words), hardest_sentences(words)
+    return {
+        "title": title,
+        "difficulty": difficulty(words),
+        "seconds": words["value"].sum() / 1000,
+        "words": words.height,
+        "sentences": words["sentence"].n_unique(),
+        "paragraphs": shaded_paragraphs(words),
+        "first_place": words["place"][0],
+        "anchors": {*hard_words["place"], *hard_sentences["place"]},
+        "hard_words": hard_words.to_dicts(),
+        "hard_sentences": hard_sentences.to_dicts(),
+    }

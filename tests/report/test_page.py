@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import cogjax
 from cogjax import CogjaxError
-from cogjax.report import hardness, text_page
+from cogjax.report import hardness
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
@@ -24,6 +24,7 @@ class Page(HTMLParser):
         self.source = path.read_text(encoding="utf-8")
         self.tags, self.paragraphs, self.directions, self.times, self.shades = set(), [], [], [], []
         self.ids, self.links, self._inside = set(), set(), False
+        self.difficulties = [int(found) for found in re.findall(r"(\d+) ms per word", self.source)]
         self.feed(self.source)
 
     def handle_starttag(self, tag, attributes):
@@ -53,8 +54,10 @@ class Page(HTMLParser):
 def page(tmp_path_factory):
     path, model = tmp_path_factory.mktemp("page") / "page.html", cogjax.load()
 
-    def page(text, language="en"):
-        return Page(cogjax.write_page(text, path, language, model=model, lite=True, overwrite=True))
+    def page(text, language="en", **options):
+        return Page(
+            cogjax.write_page(text, path, language, model=model, lite=True, overwrite=True, **options)
+        )
 
     return page
 
@@ -64,7 +67,8 @@ def test_the_page_shows_what_predict_gives(page):
     words = cogjax.load().predict(EXAMPLES / "article.md", "en", level="word", lite=True)
     times = words["predicted_total_duration"]
     assert shown.times == pytest.approx(times.to_list(), abs=0.51)
-    assert f">{times.sum() / 60_000:.1f} minutes<" in shown.source
+    assert f">{times.sum() / 1000:.1f} seconds<" in shown.source
+    assert shown.difficulties == [round(times.mean())]
     shades = pl.Series(shown.shades).gather(times.arg_sort())
     assert shades.is_sorted() and (shades[0], shades[-1]) == (0, 1)
     assert shown.links <= shown.ids and not shown.tags & {"script", "link", "img"}
@@ -117,10 +121,21 @@ def test_no_character_is_lost(page, words):
     assert page([text]).paragraphs == [text]
 
 
-def test_a_long_text_keeps_its_paragraphs(page, monkeypatch):
-    monkeypatch.setattr(text_page, "CHUNK_ROWS", 7)
-    paragraphs = [f"This is part {number} of it. It has another sentence." for number in range(20)]
-    assert page(paragraphs).paragraphs == paragraphs
+def test_texts_side_by_side_share_a_scale_and_keep_their_own_scores(page):
+    hard, easy = page(EXAMPLES / "article.md"), page(EXAMPLES / "article-plain.md")
+    both = page(EXAMPLES / "article.md", beside=[EXAMPLES / "article-plain.md"])
+    assert both.paragraphs == hard.paragraphs + easy.paragraphs and both.times == hard.times + easy.times
+    assert both.difficulties == hard.difficulties + easy.difficulties
+    assert hard.difficulties[0] > easy.difficulties[0] + 10
+    by_time = pl.DataFrame({"time": both.times, "shade": both.shades}).sort("time", "shade")
+    assert by_time["shade"].is_sorted() and both.shades[len(hard.times) :] != easy.shades
+    for place, word in re.findall(r'href="#word-(\d+)"><bdi>(\w+)', both.source):
+        assert re.search(rf'id="word-{place}"[^>]*>{word}', both.source)
+
+
+def test_a_longer_text_is_not_a_harder_one(page):
+    text = ["The cook slept. The baker woke."]
+    assert len(set(page(text, beside=[text * 20]).difficulties)) == 1
 
 
 def test_a_table_of_words_shows_each_text_once(page):
@@ -130,10 +145,19 @@ def test_a_table_of_words_shows_each_text_once(page):
 def test_the_command_splits_running_text_and_overwrites_nothing(cli, write, tmp_path):
     file, out = write("text.txt", "The cook slept. The baker woke.\n\nThey left.\n"), tmp_path / "page.HTML"
     arguments = ["predict", file, "--lite", "--out", out]
-    assert "Drop --level and --skips" in cli(*arguments, "--skips", "exclude")[0] and not out.exists()
+    assert "Drop --level, --skips" in cli(*arguments, "--skips", "exclude")[0] and not out.exists()
     assert cli(*arguments)[0] == 0
-    assert "8 words in 3 sentences" in Page(out).source and len(Page(out).paragraphs) == 2
+    assert "<td>8</td><td>3</td>" in Page(out).source and len(Page(out).paragraphs) == 2
     assert "--overwrite" in cli(*arguments)[0]
+
+
+def test_several_files_make_a_page_and_never_a_table(cli, write, tmp_path):
+    first, second = write("a.txt", "The cook slept.\n"), write("<b>.html", "They left.\n")
+    assert "--out page.html" in cli("predict", first, second, "--lite")[0]
+    assert "would replace the input" in cli("predict", first, second, "--out", second, "--overwrite")[0]
+    assert cli("predict", first, second, "--lite", "--out", tmp_path / "page.html")[0] == 0
+    shown = Page(tmp_path / "page.html")
+    assert shown.paragraphs == ["The cook slept.", "They left."] and "b" not in shown.tags
 
 
 def test_a_model_of_sentences_is_refused(trained, tmp_path):
