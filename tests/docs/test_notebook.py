@@ -4,6 +4,7 @@ from pathlib import Path
 
 import nbclient
 import nbformat
+import pytest
 
 
 def execute(folder):
@@ -12,6 +13,7 @@ def execute(folder):
     return str([cell.get("outputs") for cell in notebook.cells])
 
 
+@pytest.mark.slow
 def test_the_notebook(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("COGJAX_NOTEBOOK_MODEL", str(tiny))
     first = execute(tmp_path)

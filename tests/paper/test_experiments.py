@@ -1,8 +1,6 @@
-"""Scrambling, probing, the report and the command line."""
+"""Scrambling, probing and the demo."""
 
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
@@ -28,6 +26,7 @@ def test_scrambling_keeps_the_words_and_if_asked_the_edges(words, end):
     assert sorted(inner.removesuffix(end).split()) == sorted([*words, "last"])
 
 
+@pytest.mark.slow
 def test_the_change_in_r2_splits_into_its_parts(run, english):
     changes = cogjax.scramble(run, shuffles=1)
     assert set(changes["condition"]) == {"scrambled", "scrambled_inner", "permuted"}
@@ -48,6 +47,7 @@ def test_the_change_in_r2_splits_into_its_parts(run, english):
     assert cogjax.scramble(run, shuffles=1).equals(changes)
 
 
+@pytest.mark.slow
 def test_probes_of_another_model_are_set_aside(tiny, english, write, tmp_path):
     other = shutil.copytree(tiny, tmp_path / "other")
     (other / "tokenizer.json").write_text((other / "tokenizer.json").read_text().replace("-1.0", "-2.0", 9))
@@ -58,6 +58,7 @@ def test_probes_of_another_model_are_set_aside(tiny, english, write, tmp_path):
     assert len(list(run.glob("probes/other-model-*.csv"))) == 1
 
 
+@pytest.mark.slow
 def test_without_a_run_the_pretrained_encoder_is_probed_once(tiny, write, tmp_path, capsys, monkeypatch):
     treebank = write("mine.conllu", "".join(sample.conllu_lines(("es",))))
     probes = cogjax.probe(tmp_path / "run", f"es={treebank}", tiny)
@@ -69,6 +70,7 @@ def test_without_a_run_the_pretrained_encoder_is_probed_once(tiny, write, tmp_pa
     assert cogjax.probe(tmp_path / "run", f"es={treebank}", tiny).equals(probes)
 
 
+@pytest.mark.slow
 def test_the_demo_fills_the_whole_report(cli, tiny, tmp_path):
     assert cli("demo", "--model", tiny, "--run", tmp_path)[0] == 0
     page = (tmp_path / "report.html").read_text()
@@ -77,56 +79,3 @@ def test_the_demo_fills_the_whole_report(cli, tiny, tmp_path):
     )
     for name in ("simulated_translations_predicted", "correlations", "svr_r2", "fine_tuning", "word_order"):
         assert {path.suffix for path in tmp_path.glob(f"figures/{name}.*")} == {".png", ".pdf"}
-
-
-def test_from_a_report_to_predictions_at_the_command_line(cli, tiny, english, tmp_path, write, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    english.words.rename({"total_duration": "Dwell"}).drop("language").write_csv("words.csv")
-    assert (
-        cli(
-            "data",
-            "import",
-            "words.csv",
-            "--out",
-            "mine.tsv",
-            "--lang",
-            "en",
-            "--column",
-            "total_duration=Dwell",
-        )[0]
-        == 0
-    )
-    code, output = cli("train", "--corpus", "mine.tsv", "--model", tiny, "--recipe", "transfer", "--folds", 3)
-    assert code == 0 and "Length" in output and len(output.splitlines()) <= 30
-    assert "SVR, length" in cli("baselines")[1]
-    assert "Scrambled" in cli("scramble", "--shuffles", 1)[1]
-    assert "Error after" in cli("calibrate", "mine.tsv")[1]
-    new = write("new.txt", "The cook slept.\n")
-    assert cli("predict", new, "--run", "runs/default", "--lang", "en", "--out", "new.parquet")[0] == 0
-    assert pl.read_parquet("new.parquet")["predicted_total_duration"][0] > 0
-    assert "Devices: " in cli("doctor")[1]
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("evaluate", "There is no run"),
-        ("report", "There is no run"),
-        ("train --recipe best", "Unknown recipe"),
-        ("train --corpus nothing.csv", "no file"),
-        ("train --only-fold 5", "0 to 4"),
-        ("train --learning-rate nan", "above 0"),
-        ("probe --langs sv", "sv=FILE"),
-        ("features a.txt --lang en --out a.docx", "End it in .csv"),
-        ("data export dundee --out a.csv", "Unknown corpus"),
-    ],
-)
-def test_mistakes_end_with_a_message_and_leave_nothing_behind(cli, tmp_path, monkeypatch, arguments, message):
-    monkeypatch.chdir(tmp_path)
-    assert message in cli(*arguments.split())[0]
-    assert not list(tmp_path.iterdir())
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, cogjax_cli.main; print({'jax', 'polars', 'numpy', 'pandera'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

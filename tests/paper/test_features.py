@@ -78,6 +78,7 @@ def test_chinese_needs_tokens(write):
     assert cogjax.extract_features(write("a.conllu", tree), "zh").select(FEATURES[:2]).row(0) == (2, 2)
 
 
+@pytest.mark.slow
 def test_udpipe_supplies_trees(tmp_path):
     udpipe = pytest.importorskip("ufal.udpipe")
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
@@ -92,6 +93,7 @@ def test_udpipe_supplies_trees(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["diary", "haspeede"])
+@pytest.mark.slow
 def test_structure_equals_profiling_ud(real_data, name):
     if not (path := real_data / "profiling" / f"{name}.conllu").exists():
         pytest.skip("Profiling-UD's own output is not a public download.")
@@ -105,6 +107,7 @@ def test_structure_equals_profiling_ud(real_data, name):
     ]
 
 
+@pytest.mark.slow
 def test_the_papers_table_1(real_data):
     features = corpus_features(cogjax.load_corpus("meco"))
     for language, expected in paper.EXAMPLE.items():

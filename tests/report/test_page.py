@@ -160,6 +160,7 @@ def test_several_files_make_a_page_and_never_a_table(cli, write, tmp_path):
     assert shown.paragraphs == ["The cook slept.", "They left."] and "b" not in shown.tags
 
 
+@pytest.mark.slow
 def test_a_model_of_sentences_is_refused(trained, tmp_path):
     with pytest.raises(CogjaxError, match="has not learned words"):
         cogjax.write_page(["The cook slept."], tmp_path / "page.html", model=cogjax.load(trained))

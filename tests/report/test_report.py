@@ -12,6 +12,8 @@ from cogjax.report.results import Results
 from cogjax.runs.folder import Run
 from word_runs import train_words, with_every_measure
 
+pytestmark = pytest.mark.slow
+
 
 def headings(page):
     return re.findall(r"<h2[^>]*>(.*?)</h2>", page)
