@@ -24,7 +24,7 @@ def print_notes(notes: Iterable[str]) -> None:
         print(textwrap.fill(printable(note), _width(), break_long_words=False, break_on_hyphens=False))
 
 
-def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]]) -> None:
+def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]], *notes: str) -> None:
     """Each has a title, and text in every cell. Text may wrap, and numbers never do."""
     from rich import box
     from rich.console import Console
@@ -47,14 +47,15 @@ def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]]) -> None:
             if number:
                 console.print()
             console.print(table)
+    if notes:
+        print_notes(["", *notes])
 
 
 def print_summary(run: Path, corpora: Sequence[str]) -> None:
     from cogjax.report.terminal import summary
 
     title, table, notes = summary(run, corpora)
-    print_tables([(title, table)])
-    print_notes(notes)
+    print_tables([(title, table)], *notes)
 
 
 def write_or_preview(
@@ -75,8 +76,7 @@ def write_or_preview(
         write_chunks(out, parts, overwrite=overwrite)
         return
     table, how_to_get_the_rest = preview(parts, columns, intervals)
-    print_tables([(title, table)])
-    print_notes(["", *notes, how_to_get_the_rest])
+    print_tables([(title, table)], *notes, how_to_get_the_rest)
 
 
 def _width() -> int:

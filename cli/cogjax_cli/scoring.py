@@ -47,14 +47,11 @@ def benchmark(
     table = cogjax.benchmark(
         out, predictions=predictions, save_model=save_model, precision=precision, overwrite=overwrite
     )
-    print_tables([headline(table), variants(table), headline(table, "sentence")])
-    print_notes(
-        [
-            "",
-            "Textbook is a regression on length and frequency, and Lite the model without its encoder. "
-            "The ceiling is the readers' split-half reliability.",
-            f"Every measure and interval is in {out}.",
-        ]
+    print_tables(
+        [headline(table), variants(table), headline(table, "sentence")],
+        "Textbook is a regression on length and frequency, and Lite the model without its encoder. "
+        "The ceiling is the readers' split-half reliability.",
+        f"Every measure and interval is in {out}.",
     )
 
 
@@ -64,9 +61,8 @@ def baselines(run: RunFolder = Path(DEFAULT_RUN)) -> None:
     from cogjax.report.score_tables import NOT_COMPARABLE
 
     scores = cogjax.baselines(run)
-    print_tables(svrs_in_short(scores))
     footnote = [] if scores["comparable"].all() else [f"{NOT_COMPARABLE}."]
-    print_notes(["", *footnote, f"Every score and correlation: cogjax report --run {run}"])
+    print_tables(svrs_in_short(scores), *footnote, f"Every score and correlation: cogjax report --run {run}")
 
 
 def probe(
@@ -82,13 +78,10 @@ def probe(
     """Probe every layer for the nine complexity features."""
     from cogjax.paper.experiment_tables import probing_in_short
 
-    print_tables([probing_in_short(cogjax.probe(run, langs, model))])
-    print_notes(
-        [
-            "",
-            "Length only uses no encoder. Less length probes for what length leaves over.",
-            f"Every language, layer and control is in {run / 'probes.csv'}.",
-        ]
+    print_tables(
+        [probing_in_short(cogjax.probe(run, langs, model))],
+        "Length only uses no encoder. Less length probes for what length leaves over.",
+        f"Every language, layer and control is in {run / 'probes.csv'}.",
     )
 
 
@@ -100,14 +93,11 @@ def scramble(
     """Score a run on scrambled words and on permuted pairs."""
     from cogjax.paper.experiment_tables import scrambling_in_short
 
-    print_tables(scrambling_in_short(cogjax.scramble(run, shuffles, model=model)))
-    print_notes(
-        [
-            "",
-            "R² is explained variance, less a penalty for a wrong mean. Its change is the sum of the last "
-            "two columns, and only lost variance means that sentences are told apart less well.",
-            f"Every language and scaling is in {run / 'scramble.csv'}.",
-        ]
+    print_tables(
+        scrambling_in_short(cogjax.scramble(run, shuffles, model=model)),
+        "R² is explained variance, less a penalty for a wrong mean. Its change is the sum of the last "
+        "two columns, and only lost variance means that sentences are told apart less well.",
+        f"Every language and scaling is in {run / 'scramble.csv'}.",
     )
 
 

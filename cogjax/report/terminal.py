@@ -62,7 +62,7 @@ def summary(path: Path, corpora: Sequence[str]) -> tuple[str, pl.DataFrame, list
         for corpus, level, measure, comparable in own.rows():
             figures = [number(values.get((corpus, level, measure, *column))) for column in columns.values()]
             rows.append([f" {label(measure)}" + ("" if comparable else " *"), *figures])
-    notes = ["", *(text for heading, text in _EXPLANATIONS.items() if heading in columns)]
+    notes = [text for heading, text in _EXPLANATIONS.items() if heading in columns]
     if not all(own["comparable"].all() for own in groups):
         notes.append(f"{NOT_COMPARABLE}.")
     notes.append(f"Every score and interval: cogjax report --run {path}")

@@ -8,9 +8,8 @@ import pytest
 def test_from_a_report_to_predictions_at_the_command_line(cli, tiny, english, tmp_path, write, monkeypatch):
     monkeypatch.chdir(tmp_path)
     english.words.rename({"total_duration": "Dwell"}).drop("language").write_csv("words.csv")
-    assert (
-        cli(*"data import words.csv --out mine.tsv --lang en --column total_duration=Dwell".split())[0] == 0
-    )
+    importing = "data import words.csv --out mine.tsv --lang en --column total_duration=Dwell"
+    assert cli(*importing.split())[0] == 0
     code, output = cli("train", "--corpus", "mine.tsv", "--model", tiny, "--recipe", "transfer", "--folds", 3)
     assert code == 0 and "Length" in output and len(output.splitlines()) <= 30
     svrs = cli("baselines")[1]
