@@ -95,13 +95,13 @@ def predict(
     """Predict reading measures for your own sentences or words."""
     from cogjax.files.inputs import protect_inputs
     from cogjax.files.writing import check_output
-    from cogjax.prediction.options import Options
+    from cogjax.prediction.options import Options, measure_names
     from cogjax.tables.options import ReadOptions
     from cogjax.tables.stimuli import Stimuli
 
     options = Options(
         level=level,
-        measures=tuple(name.strip() for name in measures.split(",")) if measures else (),
+        measures=measure_names(measures),
         in_context=in_context,
         calibrated=calibration,
         lite=lite,

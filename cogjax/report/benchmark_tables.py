@@ -51,7 +51,7 @@ def _by_corpus(scores: pl.DataFrame, columns: dict[str, tuple[str, str]]) -> pl.
     r2 = lookup(scores, "corpus", "words", "model", value="pearson_r2")
     columns = {name: column for name, column in columns.items() if column in scores["words", "model"].rows()}
     values = {name: [r2.get((name, *column)) for column in columns.values()] for name in scores["corpus"]}
-    independent = {name: own for name, own in values.items() if PUBLIC[name].independent}
+    independent = {name: values[name] for name in values if name in PUBLIC and PUBLIC[name].independent}
     means = [None if None in own else sum(own) / len(own) for own in zip(*independent.values(), strict=True)]
     ordered = independent | ({"Their mean": means} if independent else {}) | values
     return text_table(

@@ -11,7 +11,10 @@ from cogjax.report.drawing import COLOURS, dots, panels, with_legend
 from cogjax.report.labels import label, with_unit
 from cogjax.report.results import Scored
 
-_MODELS = ("encoder", "length", "encoder_alone", "textbook")
+_MODELS = (
+    *("encoder", "length", "encoder_alone", "textbook", "ceiling"),
+    *("encoder_surprisal", "textbook_surprisal", "encoder_calibrated"),
+)
 
 
 def scores_by_measure(scored: Scored) -> Figure:
@@ -48,7 +51,7 @@ def _scores_and_gains(
     left, right = pair
     values = {label(model): series(model, "value", "low", "high") for model in _MODELS}
     known = {name: ceiling for name, ceiling in ceilings.items() if ceiling is not None}
-    dots(left, names, values | {"Noise ceiling": known})
+    dots(left, names, values | {label("ceiling"): known})
     gains = {label(model): series(model, "gain", "gain_low", "gain_high") for model in _MODELS}
     dots(right, names, gains | {label("length"): {}})
     right.axvline(0, color="0.3", linewidth=0.8)

@@ -14,6 +14,8 @@ _LABELS = (
         "encoder": "Model",
         "encoder_alone": "Model, without context",
         "encoder_surprisal": "Model, with surprisal",
+        "encoder_calibrated": "Model, calibrated",
+        "ceiling": "Noise ceiling",
         "encoder_shared": "Model, for any readers",
         "lite": "Lite model",
         "textbook": "Textbook regression",

@@ -11,7 +11,7 @@ from cogjax_schemas.names import METRICS, SCALINGS
 
 Titled = tuple[str, pl.DataFrame]
 MAIN_MODELS = (
-    *("encoder", "encoder_alone", "encoder_shared", "encoder_surprisal"),
+    *("encoder", "encoder_alone", "encoder_shared", "encoder_surprisal", "encoder_calibrated"),
     *("textbook", "textbook_surprisal", "length", "mean"),
 )
 _PER = {"sentence": "per sentence", "word": "per word", "word_sum": "words summed per sentence"}

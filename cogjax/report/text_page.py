@@ -6,16 +6,15 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from cogjax.corpora.naming import is_simulated
 from cogjax.files.atomic import atomic_path
 from cogjax.files.inputs import protect_inputs
-from cogjax.prediction.model import Model, load
+from cogjax.prediction.model import Model, load, sentences_to_predict
 from cogjax.prediction.options import Options
 from cogjax.report.hardness import difficulty, hardest_sentences, hardest_words, with_usual_times
 from cogjax.report.shading import Scale, pieces_of, render, shaded_paragraphs
 from cogjax.tables.options import ReadOptions
-from cogjax.tables.stimuli import Stimuli, StimulusSource
-from cogjax.text.words import refuse_unsegmentable, with_words
+from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
+from cogjax.text.words import with_words
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level
 
@@ -61,30 +60,24 @@ def save_page(
     if "total_duration" not in model.measures:
         raise CogjaxError(f"A page shows total duration, which {model.run.path} has not learned. Drop --run.")
     with atomic_path(path, overwrite=overwrite) as partial:
-        sentences = [_sentences(text) for text in texts]  # a fault in the last file shows before any work
-        words = pl.concat(
-            _predicted(model, own, options).with_columns(text=number) for number, own in enumerate(sentences)
-        )
-        simulated = any(map(is_simulated, model.run.settings().corpora))
-        page = _page(
-            words, _titles([text.name for text in texts]), simulated=simulated, has_lm=bool(options.lm)
-        )
+        parts = [
+            _predicted(model, chunk, options, text.name).with_columns(text=number)
+            for number, text in enumerate(texts)
+            for chunk in model.checked_chunks(text, options, by_word=True)
+        ]
+        words = pl.concat(part.with_columns(part=number) for number, part in enumerate(parts))
+        page = _page(words, _titles([text.name for text in texts]), model, options)
         partial.write_text(page, encoding="utf-8")
 
 
-def _sentences(text: Stimuli) -> pl.DataFrame:
-    sentences = text.whole().sentences.drop_nulls("text")
-    if text.is_word_table:  # it has texts, and no paragraphs
-        return sentences.with_columns(paragraph=pl.struct("language", "text_id").rle_id())
-    refuse_unsegmentable(sentences, text.name)
-    return with_words(sentences)
-
-
-def _predicted(model: Model, sentences: pl.DataFrame, options: Options) -> pl.DataFrame:
+def _predicted(model: Model, chunk: Chunk, options: Options, source: str) -> pl.DataFrame:
+    sentences = with_words(sentences_to_predict(chunk, options))
+    if "paragraph" not in sentences.columns:  # a table of words has only texts
+        sentences = sentences.with_columns(paragraph=pl.struct("language", "text_id").rle_id())
     words = pieces_of(sentences)
     return words.with_columns(
         *sentences.select(pl.col("paragraph").cast(pl.Int64), "language")[words["sentence"]],
-        value=model.predict_words(sentences, options)["total_duration"],
+        value=model.predict_words(sentences, options, source)["total_duration"],
     )
 
 
@@ -94,11 +87,11 @@ def _titles(paths: list[str]) -> list[str]:
     return names if len(set(names)) == len(names) else paths
 
 
-def _page(words: pl.DataFrame, titles: list[str], *, simulated: bool, has_lm: bool) -> str:
+def _page(words: pl.DataFrame, titles: list[str], model: Model, options: Options) -> str:
     scale = Scale.of(words["value"])
     words = words.with_columns(
         place=pl.int_range(pl.len()),
-        sentence=pl.struct("text", "sentence").rle_id(),
+        sentence=pl.struct("part", "sentence").rle_id(),
         shade=scale.shade(pl.col("value")),
     )
     return render(
@@ -106,8 +99,8 @@ def _page(words: pl.DataFrame, titles: list[str], *, simulated: bool, has_lm: bo
         title=f"Reading time: {', '.join(titles)}",
         texts=list(map(_text, titles, with_usual_times(words).partition_by("text"))),
         scale=scale,
-        simulated=simulated,
-        lacks_language=words["language"].has_nulls() and not has_lm,
+        simulated=model.is_simulated,
+        lacks_language=words["language"].has_nulls() and not options.lm,
         several_languages=words["language"].n_unique() > 1,
     )
 
