@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 import unicodedata
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -89,18 +88,26 @@ def test_the_summary_fits_a_screen_and_explains_its_headings(words_run, english,
 
 
 def test_the_benchmarks_tables_fit_and_keep_inner_words_apart(capsys):
-    scores = pl.read_csv(Path(__file__).parents[2] / "benchmarks/results/benchmark.csv")
-    tables = [headline(scores), variants(scores), headline(scores, "sentence")]
+    r2 = {"ucl": 0.6, "provo": 0.7, "mine": 0.1}
+    models = ["length", "textbook", "lite", "encoder_alone", "encoder", "encoder_surprisal"]
+    scores = pl.DataFrame(
+        {"corpus": corpus, "model": model, "words": words, "pearson_r2": value - 0.1 * (words == "inner")}
+        for corpus, value in r2.items()
+        for model in models
+        for words in ("all", "inner")
+    ).with_columns(
+        level=pl.lit("word"),
+        measure=pl.lit("total_duration"),
+        ceiling=0.9,
+        gain=0,
+        gain_low=-0.02,
+        gain_high=0.1,
+    )
+    (_, main), (_, further) = tables = [headline(scores), variants(scores)]
+    assert main["Corpus", "Model"].rows()[2:] == [("Their mean", "0.650"), ("Mine", "0.100")]
+    assert further["Model,\ninner words"].to_list() == ["0.500", "0.600", "0.550", "0.000"]
     print_tables(tables)
-    assert capsys.readouterr().out.count("Their mean") == 3
-    ucl = scores.filter(corpus="ucl", level="word", measure="total_duration", model="encoder_alone")
-    for words, (_, table), column in [
-        ("all", tables[0], "Model"),
-        ("inner", tables[1], "Model,\ninner words"),
-    ]:
-        assert (
-            table.filter(Corpus="UCL")[column].item() == f"{ucl.filter(words=words)['pearson_r2'].item():.3f}"
-        )
+    assert capsys.readouterr().out.count("Their mean") == 2
 
 
 def test_help_lists_every_command_under_a_job(cli):
