@@ -23,13 +23,13 @@ class Backend(NamedTuple):
     true_ids: np.ndarray  # for each of its own
 
 
-def narrowed(checkpoint: Checkpoint, texts: Sequence[str]) -> Backend | None:
-    """None for a tokenizer of another kind than XLM-R's."""
-    arrays, settings = remembered(
-        cache_folder("vocabularies"), checkpoint.checksum, lambda: _vocabulary(checkpoint)
-    )
-    if settings is None:
-        return None
+def unigram_vocabulary(checkpoint: Checkpoint) -> Entry:
+    """As arrays, which load at once, with the rest of tokenizer.json. Empty for another kind than XLM-R's."""
+    return remembered(cache_folder("vocabularies"), checkpoint.checksum, lambda: _read(checkpoint))
+
+
+def narrowed(unigrams: Entry, texts: Sequence[str]) -> Backend:
+    arrays, settings = unigrams
     characters, starts, scores = arrays["characters"], arrays["starts"], arrays["scores"]
     normalizer = _build(settings, [(subword, 0.0) for subword in _FIRST_SUBWORDS]).normalizer
     alphabet = "▁" + "".join(normalizer.normalize_str(text) if normalizer else text for text in texts)
@@ -47,8 +47,7 @@ def _build(settings: dict, vocabulary: list[tuple[str, float]]) -> tokenizers.To
     return as_written(tokenizers.Tokenizer.from_str(json.dumps(settings | {"model": model})))
 
 
-def _vocabulary(checkpoint: Checkpoint) -> Entry:
-    """The vocabulary as arrays, which load at once, and the rest of tokenizer.json."""
+def _read(checkpoint: Checkpoint) -> Entry:
     settings = json.loads(checkpoint.files.read_tokenizer().to_str())
     vocabulary = settings["model"].pop("vocab")
     is_like_xlmr = (

@@ -8,8 +8,9 @@ import numpy as np
 import tokenizers
 from tokenizers import pre_tokenizers
 
+from cogjax.files.cache import Entry
 from cogjax.model.checkpoint import Checkpoint
-from cogjax.model.narrowing import Backend, narrowed
+from cogjax.model.narrowing import Backend, narrowed, unigram_vocabulary
 from cogjax.model.spans import Spans, TooLongError
 
 # Python counts four control characters as spaces, which Unicode, Polars and the tokenizer do not. Those that
@@ -57,6 +58,10 @@ class Tokenizer:
         text = np.repeat(np.arange(len(ids)), [len(own) - 2 for own in ids])
         return ids, Spans(text, start, np.maximum(end, start + 1))
 
+    def log_probabilities(self, ids: np.ndarray) -> np.ndarray:
+        """Of each subword on its own, in nats. Zeros if the tokenizer has none."""
+        return self._unigrams.arrays["scores"][ids] if self._unigrams.arrays else np.zeros(len(ids))
+
     def _ids(self, backend: Backend, encoding: tokenizers.Encoding, index: int, text: str) -> np.ndarray:
         if len(encoding) > self.max_subwords:
             raise TooLongError(index, text, len(encoding), self.max_subwords)
@@ -65,11 +70,15 @@ class Tokenizer:
     def _backend_for(self, strings: Sequence[str]) -> Backend:
         """The first few short inputs may be the only ones, and do not wait for the whole vocabulary."""
         is_worth_it = self._narrowings_left and sum(map(len, strings)) <= _SHORT_CHARACTERS
-        if is_worth_it and (backend := narrowed(self._checkpoint, strings)):
+        if is_worth_it and self._unigrams.arrays:
             self._narrowings_left -= 1
-            return _with_specials_hidden(backend)
+            return _with_specials_hidden(narrowed(self._unigrams, strings))
         self._narrowings_left = 0
         return self._whole
+
+    @functools.cached_property
+    def _unigrams(self) -> Entry:
+        return unigram_vocabulary(self._checkpoint)
 
     @functools.cached_property
     def _whole(self) -> Backend:

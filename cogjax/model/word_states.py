@@ -22,6 +22,7 @@ from cogjax_schemas.errors import CogjaxError
 class WordStates(NamedTuple):
     subwords: np.ndarray  # (words,): how many each word has
     vectors: np.ndarray  # (words, size): the sum of their states
+    log_probabilities: np.ndarray  # (words,): the sum of their unigram scores
 
 
 class WordEncoder:
@@ -55,7 +56,9 @@ class WordEncoder:
             words = np.concatenate([words_of[index] for index in indices])
             text_starts = np.repeat(places_of(packed), [len(words_of[index]) for index in indices])
             vectors[words] = sum_runs(states, text_starts + position[words], counts[words])
-        return WordStates(counts, vectors)
+        inner_ids = np.concatenate([np.empty(0, int), *(own[1:-1] for own in ids)])
+        scores = self.pretrained.tokenizer.log_probabilities(inner_ids)
+        return WordStates(counts, vectors, sum_runs(scores, first, counts))
 
     def _states(self, table: Array, packed: Packed) -> Array:
         return self._encoder(table, packed, Noise())[-1]

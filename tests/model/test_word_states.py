@@ -30,6 +30,7 @@ def test_a_word_sums_the_states_of_its_subwords(encoder):
     expected = frozen_network(encoder.pretrained, "float32").embed(sentences)[:, -1]
     found = encoder.read(["The qz after"], spans_of(["The qz after"]))
     assert found.subwords.tolist() == [1, 3, 1]
+    assert found.log_probabilities.tolist() == [-1, -3, -1]
     np.testing.assert_allclose(found.vectors, expected, atol=1e-5)
 
 
