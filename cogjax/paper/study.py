@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from cogjax.corpora.naming import PAPER_TEST, mirrors_paper
 from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import fold_means
 from cogjax.report.results import Results, Scored
@@ -13,10 +12,12 @@ from cogjax.runs import tables
 from cogjax_schemas.measures import Level
 from cogjax_schemas.names import SENTENCE_KEY
 
+_TRAINING, _TEST = "geco", "meco"  # the paper's corpora
+
 
 def is_comparable(results: Results) -> bool:
     """Whether the run's scores can stand beside the paper's."""
-    return mirrors_paper(results.settings.corpora, [scored.corpus.name for scored in results.corpora])
+    return list(results.settings.corpora) == [_TRAINING] and _TEST in results.scores["corpus"]
 
 
 class SentenceStudy:
@@ -40,7 +41,7 @@ class SentenceStudy:
     def of(results: Results) -> "SentenceStudy | None":
         candidates = [scored for scored in results.corpora if Level.SENTENCE in scored.measures]
         if is_comparable(results):
-            candidates = [scored for scored in candidates if scored.corpus.name == PAPER_TEST]
+            candidates = [scored for scored in candidates if scored.corpus.name == _TEST]
         scrambled = results.scores.filter(condition="scrambled")["corpus"]
         candidates.sort(key=lambda scored: scored.corpus.name not in scrambled)
         return SentenceStudy(results, candidates[0]) if candidates else None

@@ -71,9 +71,10 @@ def test_hyphens_and_dashes_are_not_rare_words():
     ).row(0) == (5.3, 0)
 
 
-def test_chinese_needs_tokens(write):
-    plain = cogjax.extract_features(["渡轮在暴风雨前离开了。"], "zh")
-    assert plain["sentence_length"][0] is None and "no spaces" in plain["missing_reason"][0]
+def test_unspaced_text_takes_its_words_from_its_tree_or_a_segmenter(write):
+    assert cogjax.extract_features(["我们喜欢北京。"], "zh")["sentence_length"][0] == 3
+    khmer = cogjax.extract_features(["ខ្ញុំចូលចិត្តអានសៀវភៅ"], "km")
+    assert khmer["sentence_length"][0] is None and "no spaces" in khmer["missing_reason"][0]
     tree = "# text = 渡轮离开。\n" + conllu("1 渡轮 NOUN 2 nsubj", "2 离开 VERB 0 root", "3 。 PUNCT 2 punct")
     assert cogjax.extract_features(write("a.conllu", tree), "zh").select(FEATURES[:2]).row(0) == (2, 2)
 

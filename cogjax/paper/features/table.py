@@ -8,7 +8,7 @@ import polars as pl
 from cogjax.paper.features.structure import structural_features
 from cogjax.paper.features.trees import Tree
 from cogjax.text.frequency import has_word_list, zipf
-from cogjax.text.words import is_unspaced, with_words
+from cogjax.text.words import is_unspaced, lacks_segmenter, with_words
 from cogjax_schemas.names import FEATURES
 from cogjax_schemas.tables import Features
 from cogjax_schemas.validation import validate
@@ -21,14 +21,17 @@ def feature_table(sentences: Iterable[tuple[str | None, str, Tree | None]]) -> p
     texts, languages, trees = zip(*sentences, strict=True)
     table = pl.DataFrame({"text": texts, "language": languages}, {"text": pl.String, "language": pl.String})
     table = table.with_columns(pl.col("text").fill_null("").str.normalize("NFC"))
-    table = with_words(table).with_columns(unspaced=is_unspaced(pl.col("text"), pl.col("language")))
+    text, language = pl.col("text"), pl.col("language")
+    table = with_words(table).select(
+        pl.when(~lacks_segmenter(text, language)).then("words"),
+        language,
+        unspaced=is_unspaced(text, language),
+    )
     rows = []
-    for (words, language, unspaced), tree in zip(
-        table["words", "language", "unspaced"].rows(), trees, strict=True
-    ):
-        if unspaced:
-            words = [word.form for word in tree.words if word.part_of_speech != "PUNCT"] if tree else None
-        rows.append(_features(words, language, tree))
+    for (words, code, unspaced), tree in zip(table.rows(), trees, strict=True):
+        if unspaced and tree:
+            words = [word.form for word in tree.words if word.part_of_speech != "PUNCT"]
+        rows.append(_features(words, code, tree))
     schema = dict.fromkeys(FEATURES, pl.Float64) | {"missing_reason": pl.String}
     return validate(Features, pl.DataFrame(rows, schema), "The feature table")
 
