@@ -15,7 +15,7 @@ def doctor() -> dict[str, str]:
     weights = try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors")
     return {
         "Devices": runtime.describe_devices(),
-        "Products": f"{runtime.inference_precision()} if frozen, else {runtime.resolve_precision()}",
+        "Number format": f"{runtime.inference_precision()} if frozen, else {runtime.resolve_precision()}",
         "Unused accelerator": unused_accelerator() or "none found",
         "Versions": ", ".join(f"{name} {version}" for name, version in library_versions().items()),
         "Data": f"{present} of {len(sources())} files in {data_folder()}; the rest download on first use",

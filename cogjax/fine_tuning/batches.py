@@ -13,6 +13,7 @@ from cogjax.model.packing import Tokens, pack_tightly
 
 # Four sentences to a row balance well, and keep attention a small part of the work.
 _SENTENCES_PER_ROW = 4
+_DROPOUT_STREAM, _ORDER_STREAM = 1, 2  # of random numbers
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Batches:
     def __init__(
         self, examples: Examples, vocabulary: np.ndarray, recipe: FineTuningRecipe, seed: Sequence[int]
     ) -> None:
-        self._sentences = [s._replace(ids=np.searchsorted(vocabulary, s.ids)) for s in examples.sentences]
+        self._sentences = [
+            tokens._replace(ids=np.searchsorted(vocabulary, tokens.ids)) for tokens in examples.sentences
+        ]
         self._targets = examples.targets
         self._recipe = recipe
         self._seed = seed
@@ -45,7 +48,7 @@ class Batches:
         return Batch(
             pack_tightly(sentences, self._rows),
             targets,
-            np.asarray(np.random.SeedSequence([*self._seed, 1, step]).generate_state(1)[0]),
+            np.asarray(np.random.SeedSequence([*self._seed, _DROPOUT_STREAM, step]).generate_state(1)[0]),
             np.asarray(self._recipe.rate_at(step, self.total_steps), np.float32),
         )
 
@@ -54,5 +57,7 @@ class Batches:
         epoch, number = divmod(step, math.ceil(len(self._sentences) / size))
         if epoch != self._epoch:
             self._epoch = epoch
-            self._order = np.random.default_rng([*self._seed, 2, epoch]).permutation(len(self._sentences))
+            self._order = np.random.default_rng([*self._seed, _ORDER_STREAM, epoch]).permutation(
+                len(self._sentences)
+            )
         return self._order[number * size : (number + 1) * size]

@@ -92,6 +92,7 @@ def _wants_all_devices() -> bool:
     An empty list of devices keeps it from choosing.
     """
     environment = os.environ
-    alone_in_slurm = environment.get("SLURM_NTASKS", "none") == environment.get("SLURM_STEP_NUM_NODES")
+    tasks, nodes = environment.get("SLURM_NTASKS"), environment.get("SLURM_STEP_NUM_NODES")
+    alone_in_slurm = tasks is not None and tasks == nodes
     alone_in_mpi = environment.get("OMPI_COMM_WORLD_LOCAL_SIZE") == "1"
     return (alone_in_slurm or alone_in_mpi) and "JAX_LOCAL_DEVICE_IDS" not in environment

@@ -1,6 +1,7 @@
 """Taking the steps between two validations, in the way that suits the hardware."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -53,8 +54,10 @@ class AllAtOnce:
 
     def __call__(self, states: list[State], rounds: Sequence[list[Batch]], report: Report) -> list[State]:
         batches, active = self.stack(rounds)
-        spread = batches._replace(packed=self._place(batches.packed, None, None, "rows"))
-        spread = spread._replace(**self._place({name: getattr(batches, name) for name in Batch._fields[1:]}))
+        spread = Batch(
+            self._place(batches.packed, None, None, "rows"),
+            *self._place((batches.targets, batches.seed, batches.learning_rate)),
+        )
         replicated = NamedSharding(self._mesh, PartitionSpec())
         results = take_rounds(self._step, replicated, self._place(states), spread, self._place(active))
         states = jax.block_until_ready(jax.tree.map(lambda array: array.addressable_data(0), results))
@@ -65,7 +68,7 @@ class AllAtOnce:
         """Arrays of shape (steps, folds, ...), and which of those steps are real."""
         real = [batch for batches in rounds for batch in batches]
         widest = max(batch.packed.ids.shape[1] for batch in real)
-        self._width = max(self._width, widest + -widest % _WIDTH_STEP)
+        self._width = max(self._width, _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP))
         places = [(batches, step) for step in range(self._length) for batches in rounds]
         chosen = [batches[step] if step < len(batches) else real[0] for batches, step in places]
         chosen = [batch._replace(packed=widen(batch.packed, self._width)) for batch in chosen]
@@ -96,5 +99,8 @@ def take_rounds(
     return [jax.tree.map(lambda array: array[fold], stacked) for fold in range(len(states))]  # noqa: B023
 
 
-def choose_runner(step: Step, round_length: int) -> StepByStep | AllAtOnce:
+Runner = StepByStep | AllAtOnce
+
+
+def choose_runner(step: Step, round_length: int) -> Runner:
     return StepByStep(step) if runtime.on_cpu() and jax.device_count() == 1 else AllAtOnce(step, round_length)

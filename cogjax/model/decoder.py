@@ -156,7 +156,9 @@ class Block(nnx.Module):
         return attended + self.feed_forward(self.feed_forward_norm(x if self.parallel_residual else attended))
 
 
-class Embeddings(nnx.Module):
+class Positions(nnx.Module):
+    """Looks up each subword, and adds its position's vector where those are learned."""
+
     def __init__(self, config: DecoderConfig) -> None:
         self.weight = None if config.rotary else parameter(config.positions, config.size)
 
@@ -171,7 +173,7 @@ class Decoder(nnx.Module):
 
     def __init__(self, config: DecoderConfig, precision: str) -> None:
         self.config = config
-        self.positions = Embeddings(config)
+        self.positions = Positions(config)
         self.stack = nnx.Sequential(*(Block(config, precision) for _ in config.attention_scales))
         self.final_norm = config.norm()
 

@@ -37,14 +37,14 @@ def padded_mean(ids: np.ndarray, pad_id: int) -> Tokens:
     count = len(ids)
     shares = np.full(count + 1, 1 / max(PAPER_WIDTH, count))
     shares[-1] *= max(PAPER_WIDTH - count, 0)
-    return Tokens(np.concatenate([ids, [pad_id]]), np.arange(1, count + 2) % (count + 1), shares)
+    return Tokens(np.append(ids, pad_id), np.append(np.arange(1, count + 1), 0), shares)
 
 
 def plain_mean(ids: np.ndarray) -> Tokens:
     return Tokens(ids, np.arange(1, len(ids) + 1), np.full(len(ids), 1 / len(ids)))
 
 
-class _Shelf:
+class _Unpacked:
     """Sentences waiting to be packed, grouped by length."""
 
     def __init__(self, sentences: Sequence[Tokens]) -> None:
@@ -53,47 +53,60 @@ class _Shelf:
             self.by_length.setdefault(len(sentence.ids), []).append(index)
 
     def take_row(self, room: int) -> list[int]:
-        """The longest sentence, and beside it those that leave the least room, longer ones first."""
+        """The longest sentence, and beside it those that leave the least room."""
         if not self.by_length:
             return []
-        lengths = [max(self.by_length)]
-        room -= lengths[0]
+        longest = max(self.by_length)
+        row, room = [self.by_length[longest].pop()], room - longest
         candidates = [
             length
             for length, waiting in sorted(self.by_length.items())
-            for _ in range(min(len(waiting) - (length == lengths[0]), room // length))
+            for _ in range(min(len(waiting), room // length))
         ]
-        # Subset sum: bit n of totals[k] says that some of the first k candidates add up to n.
-        totals = list(itertools.accumulate(candidates, lambda bits, length: bits | bits << length, initial=1))
-        target = (totals[-1] % (2 << room)).bit_length() - 1
-        for length, others in zip(candidates[::-1], totals[-2::-1], strict=False):
-            if length <= target and others >> (target - length) & 1:
-                lengths.append(length)
-                target -= length
-        row = [self.by_length[length].pop() for length in lengths]
+        row += [self.by_length[length].pop() for length in _best_fit(candidates, room)]
         self.by_length = {length: waiting for length, waiting in self.by_length.items() if waiting}
         return row
+
+
+def _best_fit(lengths: list[int], room: int) -> list[int]:
+    """The subset with the largest sum that fits, preferring the later lengths."""
+    # Bit n of sums[k] is set if some of the first k lengths add up to n.
+    sums = [1]
+    for length in lengths:
+        sums.append(sums[-1] | sums[-1] << length)
+    left = next(total for total in range(room, -1, -1) if _has_bit(sums[-1], total))
+    chosen = []
+    for index, length in reversed(list(enumerate(lengths))):
+        if length <= left and _has_bit(sums[index], left - length):
+            chosen.append(length)
+            left -= length
+    return chosen
+
+
+def _has_bit(bits: int, place: int) -> bool:
+    return bool(bits >> place & 1)
 
 
 def widen(packed: Packed, width: int) -> Packed:
     extra = [(0, 0), (0, width - packed.ids.shape[1])]
     return Packed(
-        *(
-            np.pad(array, extra, constant_values=fill)
-            for array, fill in zip(packed, (0, 0, 0, -1), strict=True)
-        )
+        ids=np.pad(packed.ids, extra),
+        positions=np.pad(packed.positions, extra),
+        shares=np.pad(packed.shares, extra),
+        sentences=np.pad(packed.sentences, extra, constant_values=-1),
     )
 
 
 def pack_tightly(sentences: Sequence[Tokens], rows: int) -> Packed:
     """Pack into a fixed number of rows, as narrow as possible among a few widths (each is compiled)."""
     lengths = [len(sentence.ids) for sentence in sentences]
-    width = max(*lengths, -(-sum(lengths) // rows))
+    width = max(*lengths, math.ceil(sum(lengths) / rows))
     while True:
-        width += -width % max(4, 1 << max((width - 1).bit_length() - 5, 0))
-        shelf = _Shelf(sentences)
-        layout = [shelf.take_row(width) for _ in range(rows)]
-        if not shelf.by_length:
+        step = max(4, _power_of_two(width) // 32)
+        width = step * math.ceil(width / step)
+        unpacked = _Unpacked(sentences)
+        layout = [unpacked.take_row(width) for _ in range(rows)]
+        if not unpacked.by_length:
             return pack(sentences, layout, width)
         width += 1
 
@@ -141,16 +154,16 @@ def _rows_by_width(sentences: Sequence[Tokens], narrow: int) -> dict[int, list[l
 
     The order of a sentence's sums, and with it their rounding, then does not depend on its neighbours.
     """
-    shelf, rows = _Shelf(sentences), collections.defaultdict(list)
-    while shelf.by_length:
-        room = BLOCK * math.ceil(max(shelf.by_length) / BLOCK)
-        row = shelf.take_row(room)
+    unpacked, rows = _Unpacked(sentences), collections.defaultdict(list)
+    while unpacked.by_length:
+        room = BLOCK * math.ceil(max(unpacked.by_length) / BLOCK)
+        row = unpacked.take_row(room)
         used = sum(len(sentences[index].ids) for index in row)
         rows[narrow if used <= narrow else room].append(row)
     return rows
 
 
-def places_of(packed: Packed) -> np.ndarray:
+def sentence_starts(packed: Packed) -> np.ndarray:
     """Where each of a batch's sentences starts, with the rows put end to end."""
     numbers, starts = np.unique(packed.sentences, return_index=True)
     return starts[numbers >= 0]

@@ -13,15 +13,17 @@ import platformdirs
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 _HUGE_PAGE_HEAP_BYTES = 3 << 30
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, a tenth of the imports' time goes on collecting
 
 
 @functools.cache
 def tune_process() -> None:
-    """Cache compiled programs on disk, use wide vectors, keep freed memory, and exit quickly.
+    """Cache compiled programs on disk, use wide vectors, keep freed memory, and start and exit quickly.
 
     Call it before JAX's first computation, after which XLA no longer reads its settings.
     """
     _enable_compilation_cache()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python spends 0.2 s at exit searching JAX's objects for cycles
     flags = os.environ.get("XLA_FLAGS", "")
     if "xla_cpu_prefer_vector_width" not in flags:

@@ -1,7 +1,5 @@
 """Where words are in their texts, and which subwords lie in them. Needs no JAX."""
 
-import dataclasses
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +14,11 @@ class Spans(NamedTuple):
     start: np.ndarray
     end: np.ndarray
 
+    def by_text(self, texts: int) -> list[np.ndarray]:
+        """For each text, the indices of its words."""
+        order = np.argsort(self.text, kind="stable")
+        return np.split(order, np.searchsorted(self.text[order], np.arange(1, texts)))
+
 
 class TooLongError(CogjaxError):
     """A text has more subwords than the model has positions. `index` says which text."""
@@ -26,29 +29,6 @@ class TooLongError(CogjaxError):
             "Split it into sentences."
         )
         self.index = index
-
-
-@dataclasses.dataclass(frozen=True)
-class Distinct:
-    """Each text once, in order of first appearance, and the words as spans of those."""
-
-    texts: list[str]
-    first_seen: np.ndarray  # each text's index before the repeats were dropped
-    spans: Spans
-
-    @classmethod
-    def of(cls, texts: Sequence[str], spans: Spans) -> "Distinct":
-        numbers: dict[str, int] = {}
-        renumbered = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
-        text, start, end = (np.asarray(column, int) for column in spans)
-        return cls(
-            list(numbers), np.unique(renumbered, return_index=True)[1], Spans(renumbered[text], start, end)
-        )
-
-    def words_by_text(self) -> list[np.ndarray]:
-        """For each text, the indices of its words."""
-        order = np.argsort(self.spans.text, kind="stable")
-        return np.split(order, np.searchsorted(self.spans.text[order], np.arange(1, len(self.texts))))
 
 
 def overlapping(words: Spans, subwords: Spans) -> tuple[np.ndarray, np.ndarray]:

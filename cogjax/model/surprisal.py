@@ -27,7 +27,7 @@ from cogjax.model.layers import shapes
 from cogjax.model.model_files import ModelFiles
 from cogjax.model.next_subword import LogProbabilities, NextSubword
 from cogjax.model.packing import Tokens
-from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
+from cogjax.model.spans import Spans, overlapping, sum_runs
 from cogjax.model.word_pieces import Cut, PieceTokenizer
 from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL
 
@@ -82,19 +82,17 @@ class LanguageModel:
     def is_english_only(self) -> bool:
         return self._tokenizer.is_english_only
 
-    def surprisal(self, texts: Sequence[str], spans: Spans) -> np.ndarray:
+    def surprisal(self, texts: Sequence[str], words: Spans) -> np.ndarray:
         """Bits for each word, given all that comes before it in its text.
 
         Past the model's window, a word is given at least half a window of what comes before. A word that the
         vocabulary cannot spell gets NaN.
         """
-        distinct = Distinct.of(texts, spans)
-        words = distinct.spans
         if not len(words.text):
             return np.zeros(0)
         cuts = [
             self._tokenizer.cut(text, [*words.start[own].tolist(), *words.end[own].tolist()])
-            for text, own in zip(distinct.texts, distinct.words_by_text(), strict=True)
+            for text, own in zip(texts, words.by_text(len(texts)), strict=True)
         ]
         subwords = Spans(
             np.repeat(np.arange(len(cuts)), [len(cut.ids) for cut in cuts]),
@@ -125,7 +123,8 @@ class LanguageModel:
         found = LogProbabilities(np.empty(len(ids)), np.empty((len(ids), 2)))
         vectors = functools.partial(self._checkpoint.rows, self._input_table)
         next_subword = self._next_subword  # first, so that the layers reuse the memory that it loads through
-        for indices, packed, states in run_batches(self._decoder, [w.tokens(ids) for w in windows], vectors):
+        tokens = [window.tokens(ids) for window in windows]
+        for indices, packed, states in run_batches(self._decoder, tokens, vectors):
             is_new = packed.shares.ravel() > 0
             window_starts = np.array([windows[index].start for index in indices])
             places = (window_starts[packed.sentences] + packed.positions - 1).ravel()[is_new]

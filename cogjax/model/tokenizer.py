@@ -36,11 +36,8 @@ class Tokenizer:
         encodings = backend.tokenizer.encode_batch_fast(list(texts))
         return [self._ids(backend, encoding, index, texts[index]) for index, encoding in enumerate(encodings)]
 
-    def with_spans(self, texts: Sequence[str], indices: Sequence[int]) -> tuple[list[np.ndarray], Spans]:
-        """Each text's ids, and the characters that each id between `<s>` and `</s>` stands for.
-
-        An error calls a text by its entry in `indices`.
-        """
+    def with_spans(self, texts: Sequence[str]) -> tuple[list[np.ndarray], Spans]:
+        """Each text's ids, and the characters that each id between `<s>` and `</s>` stands for."""
         ids, offsets = [], [np.empty((0, 2), np.int32)]
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
             # No subword crosses a space. Cutting there first keeps the offsets from crossing one either,
@@ -50,7 +47,7 @@ class Tokenizer:
             backend = self._backend_for([string for own in strings for string in own])
             encodings = backend.tokenizer.encode_batch(strings, is_pretokenized=True)
             for number, (own, encoding) in enumerate(zip(pieces, encodings, strict=True), start=first):
-                ids.append(self._ids(backend, encoding, int(indices[number]), texts[number]))
+                ids.append(self._ids(backend, encoding, number, texts[number]))
                 piece_starts = np.array([piece.start() for piece in own], np.int32)
                 piece_of = np.array(encoding.word_ids[1:-1], int)
                 offsets.append(np.array(encoding.offsets, np.int32)[1:-1] + piece_starts[piece_of, None])

@@ -13,9 +13,9 @@ from cogjax.model.batching import run_batches
 from cogjax.model.dropout import Noise
 from cogjax.model.encoder import Encoder
 from cogjax.model.formats import for_inference
-from cogjax.model.packing import Packed, places_of, plain_mean
+from cogjax.model.packing import Packed, plain_mean, sentence_starts
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.spans import Distinct, Spans, overlapping, sum_runs
+from cogjax.model.spans import Spans, overlapping, sum_runs
 from cogjax_schemas.errors import CogjaxError
 
 
@@ -43,18 +43,16 @@ class WordEncoder:
         In unspaced text a subword may reach into two words, and then counts in full for both. A word of
         invisible characters has no subwords, and gets zeros.
         """
-        distinct = Distinct.of(texts, spans)
-        ids, subwords = self.pretrained.tokenizer.with_spans(distinct.texts, distinct.first_seen.tolist())
-        text_of = distinct.spans.text
-        first, counts = overlapping(distinct.spans, subwords)
-        position = 1 + first - np.searchsorted(subwords.text, text_of)  # <s> is at 0
-        words_of = distinct.words_by_text()
+        ids, subwords = self.pretrained.tokenizer.with_spans(texts)
+        first, counts = overlapping(spans, subwords)
+        position = 1 + first - np.searchsorted(subwords.text, spans.text)  # <s> is at 0
+        words_of = spans.by_text(len(texts))
 
-        vectors = np.zeros((len(text_of), self.pretrained.config.hidden_size), np.float32)
+        vectors = np.zeros((len(counts), self.pretrained.config.hidden_size), np.float32)
         sentences = [plain_mean(own) for own in ids]
         for indices, packed, states in run_batches(self._states, sentences, self.pretrained.subword_vectors):
             words = np.concatenate([words_of[index] for index in indices])
-            text_starts = np.repeat(places_of(packed), [len(words_of[index]) for index in indices])
+            text_starts = np.repeat(sentence_starts(packed), [len(words_of[index]) for index in indices])
             vectors[words] = sum_runs(states, text_starts + position[words], counts[words])
         inner_ids = np.concatenate([np.empty(0, int), *(own[1:-1] for own in ids)])
         scores = self.pretrained.tokenizer.log_probabilities(inner_ids)

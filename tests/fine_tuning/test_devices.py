@@ -25,6 +25,8 @@ from cogjax.model.surprisal import LanguageModel
 from cogjax.model.word_states import WordEncoder
 from tiny import QUICK, sample_texts, spans_of, write_tiny_language_model
 
+pytestmark = pytest.mark.slow
+
 TRAIN = f"""
 import sys
 import cogjax

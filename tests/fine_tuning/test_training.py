@@ -21,6 +21,8 @@ from cogjax.training import command as training
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from tiny import QUICK
 
+pytestmark = pytest.mark.slow
+
 KILLED = """
 import os, signal, sys
 import cogjax

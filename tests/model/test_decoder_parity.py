@@ -14,7 +14,7 @@ from cogjax import CogjaxError
 from cogjax.model.surprisal import LanguageModel
 from tiny import byte_level_tokenizer, sample_texts, spans_of
 
-pytestmark = [pytest.mark.slow]
+pytestmark = [pytest.mark.slow, pytest.mark.parity]
 
 TEXTS = [
     "The old man the boats.",
@@ -41,16 +41,6 @@ VARIANTS = [
     ("qwen2", {**GROUPED, **SLIDING, "rope_parameters": {"rope_type": "yarn", **ORIGINAL}}),
     ("qwen3", {**GROUPED, "head_dim": 16, "tie_word_embeddings": True}),
 ]
-
-
-@pytest.fixture(scope="module")
-def torch():
-    return pytest.importorskip("torch", reason="PyTorch, the oracle, is not installed")
-
-
-@pytest.fixture(scope="module")
-def transformers(torch):
-    return pytest.importorskip("transformers")
 
 
 @pytest.fixture
@@ -98,14 +88,13 @@ def check(torch, transformers):
             before = previous[spaced].sum() + previous[end] if spaced[ids[first]] else previous[~spaced].sum()
             yield -np.log2(own * (last[spaced].sum() + last[end]) / before)
 
-    def check(name, tolerance=1e-3, texts=TEXTS):
-        found = LanguageModel(str(name), "float32").surprisal(texts, spans_of(texts))
+    def check(name, tolerance=1e-3):
+        found = LanguageModel(str(name), "float32").surprisal(TEXTS, spans_of(TEXTS))
         oracle = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
         is_ours = Path(name, "tokenizer.json").exists()  # whose steps Qwen's class would replace with its own
         kind = transformers.PreTrainedTokenizerFast if is_ours else transformers.AutoTokenizer
         tokenizer = kind.from_pretrained(name)
-        expected = [bits for text in texts for bits in expected_bits(oracle, tokenizer, text)]
-        print(f"{name}: at most {abs(found - expected).max():.5f} bits apart")
+        expected = [bits for text in TEXTS for bits in expected_bits(oracle, tokenizer, text)]
         np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
 
     return check

@@ -17,16 +17,18 @@ from cogjax.model.tokenizer import Tokenizer
 LENGTHS = st.lists(st.integers(2, 200), min_size=1, max_size=40)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("ab Tht.<s>maské\u0301\u200b\x01ﬁ…我们的😀한국𒀀", max_size=20), max_size=3))
 @example(["<mask> and </s>", "The old man the boats. Паром ушёл. 渡轮在暴风雨前离开了。"])
 def test_a_narrowed_vocabulary_gives_the_same_subwords(xlmr, texts):
     xlmr.tokenizer(["long " * 100] * 100)  # from here on, it has its whole vocabulary
     fresh = Tokenizer(xlmr, xlmr.config.vocab_size, xlmr.config.max_subwords)
-    found, expected = ((own(texts), own.with_spans(texts, range(3))) for own in (fresh, xlmr.tokenizer))
+    found, expected = ((own(texts), own.with_spans(texts)) for own in (fresh, xlmr.tokenizer))
     np.testing.assert_equal(found, expected)
     assert "_whole" not in vars(fresh)
 
 
+@pytest.mark.slow
 def test_special_tokens_in_a_text_stay_text(xlmr):
     (ids,) = xlmr.tokenizer(["a <pad> b </s><s> <mask>"])
     assert not {0, 1, 2, 250001} & set(ids[1:-1].tolist())

@@ -23,6 +23,7 @@ def output_of(script, **environment):
     ).stdout.split()
 
 
+@pytest.mark.slow
 def test_importing_the_model_leaves_the_process_alone():
     script = """
 import os, sys
@@ -34,6 +35,7 @@ print(os.environ.get("XLA_FLAGS"), cogjax.model.runtime.compilation_cache())
     assert output_of(script) == ["False", "None", "None"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["", "import jax"])
 def test_tuning_works_before_and_after_importing_jax_and_only_once(first):
     script = f"""
@@ -49,6 +51,7 @@ print(os.environ["XLA_FLAGS"], os.path.basename(jax.config.values["jax_compilati
     assert found == ["--xla_cpu_enable_fast_math=false", "--xla_cpu_prefer_vector_width=512", "compiled"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Only glibc's allocator is tuned")
 def test_tuning_leaves_a_limited_address_space_free():
     script = """

@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 from cogjax import CogjaxError
 from cogjax.inputs.surprisal import Surprisal
-from cogjax.model import surprisal
 from cogjax.model.spans import Spans
 from cogjax.model.surprisal import LanguageModel
 from cogjax.text.words import word_spans
@@ -61,12 +60,14 @@ def test_the_vocabulary_and_not_the_name_makes_a_model_english(model, tmp_path):
     assert (lookalike.is_english_only, model.is_english_only) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_text_does_not_depend_on_its_batch(model):
     texts = [*TEXTS, *sample_texts()[:30]]
     alone = np.concatenate([bits(model, text) for text in texts[:6]])
     np.testing.assert_allclose(bits(model, *texts)[: len(alone)], alone, atol=1e-5)
 
 
+@pytest.mark.slow
 @given(st.integers(1, len(PASSAGE.split())))
 def test_a_word_depends_on_no_later_word(model, count):
     opening = " ".join(PASSAGE.split()[:count])
@@ -91,19 +92,12 @@ def test_the_kind_and_number_of_spaces_change_nothing(model):
     np.testing.assert_allclose(bits(model, " The\u00a0old \n man\t"), bits(model, "The old man"), atol=1e-5)
 
 
-def test_a_repeated_text_runs_once(model, monkeypatch):
-    counts, run_batches = [], surprisal.run_batches
-    monkeypatch.setattr(
-        surprisal,
-        "run_batches",
-        lambda f, windows, v: counts.append(len(windows)) or run_batches(f, windows, v),
-    )
-    found = bits(model, "The old", "", "The old", "The old")
-    assert counts == [2]
-    np.testing.assert_array_equal(found.reshape(3, 2), [found[:2]] * 3)
+def test_blank_texts_have_no_words(model):
+    np.testing.assert_allclose(bits(model, "", "The old", " "), bits(model, "The old"), atol=1e-5)
     assert bits(model).shape == (0,)
 
 
+@pytest.mark.slow
 def test_bfloat16_stays_close(model, folder):
     np.testing.assert_allclose(
         bits(LanguageModel(str(folder), "bfloat16"), *TEXTS), bits(model, *TEXTS), rtol=0.01

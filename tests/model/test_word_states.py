@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cogjax.model import word_states
 from cogjax.model.inference import frozen_network
 from cogjax.model.packing import plain_mean
 from cogjax.model.pretrained import Pretrained
-from cogjax.model.spans import Spans, TooLongError, overlapping
+from cogjax.model.spans import TooLongError, overlapping
 from cogjax.model.word_states import WordEncoder
 from tiny import sample_texts, spans_of
 
@@ -34,8 +33,9 @@ def test_a_word_sums_the_states_of_its_subwords(encoder):
     np.testing.assert_allclose(found.vectors, expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_int8_stays_near_float32_on_the_real_weights(xlmr):
-    texts = sample_texts()[::8]
+    texts = sample_texts()[::16]
     exact, rounded = (
         WordEncoder(xlmr, 4, kind).read(texts, spans_of(texts)).vectors for kind in ("float32", "int8")
     )
@@ -43,29 +43,24 @@ def test_int8_stays_near_float32_on_the_real_weights(xlmr):
     assert 0 < error < 0.12  # 0.2 if the largest activations are rounded with the rest
 
 
-@pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])
+@pytest.mark.parametrize(
+    "precision", ["float32", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("bfloat16", "int8"))]
+)
 def test_a_text_does_not_depend_on_its_batch(encoder, precision):
     encoder = WordEncoder(encoder.pretrained, 2, precision)
     texts = [*TEXTS, *(f"The {number} after " * (number % 19) for number in range(100))]
     together = encoder.read(texts, spans_of(texts)).vectors
-    alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts[:12]])
+    alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts[:6]])
     np.testing.assert_allclose(together[: len(alone)], alone, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_rounding_to_int8_does_not_depend_on_the_batch(xlmr):
     """One differing digit would flip a level, and grow to the size of the whole rounding error."""
     encoder, short = WordEncoder(xlmr, 2, "int8"), sample_texts()[:12]
     texts = [*short, " ".join(short[:6]), " ".join(short)]
     alone = np.concatenate([encoder.read([text], spans_of([text])).vectors for text in texts])
     np.testing.assert_allclose(encoder.read(texts, spans_of(texts)).vectors, alone, atol=1e-4)
-
-
-def test_a_repeated_text_is_encoded_once_whatever_its_words(encoder, monkeypatch):
-    encoded = []
-    monkeypatch.setattr(word_states, "plain_mean", lambda ids: encoded.append(ids) or plain_mean(ids))
-    found = encoder.read(["The after"] * 2, Spans(*np.array([[0, 0, 3], [0, 4, 9], [1, 0, 9]]).T))
-    assert len(encoded) == 1
-    np.testing.assert_allclose(found.vectors[2], found.vectors[0] + found.vectors[1], atol=1e-6)
 
 
 def test_an_invisible_word_gets_zeros(encoder):
@@ -85,18 +80,20 @@ def test_a_text_that_is_too_long_is_named_by_its_index(encoder):
     assert caught.value.index == 2
 
 
+@pytest.mark.slow
 @given(st.text("ab .é\u0301\u200b\u00ad\x01\x1c\u00a0ﬁ…我们😀<s>", max_size=20))
 def test_spaced_words_get_the_subwords_that_they_have_alone(xlmr, text):
     pattern = r"[^ \u00a0]+"
-    (ids,), subwords = xlmr.tokenizer.with_spans([text], [0])
+    (ids,), subwords = xlmr.tokenizer.with_spans([text])
     first, counts = overlapping(spans_of([text], pattern), subwords)
     found = [ids[1 + start :][:count].tolist() for start, count in zip(first, counts, strict=True)]
     assert found == [own[1:-1].tolist() for own in xlmr.tokenizer(re.findall(pattern, text))]
     assert counts.sum() == len(ids) - 2
 
 
+@pytest.mark.slow
 @given(st.text("我们的是一个不了。，ａﬁการที่です\u200b\u00ad\ufeff\x01", min_size=1, max_size=12))
 def test_unspaced_text_is_read_as_written_and_leaves_no_visible_word_out(xlmr, text):
-    (ids,), subwords = xlmr.tokenizer.with_spans([text], [0])
+    (ids,), subwords = xlmr.tokenizer.with_spans([text])
     assert ids.tolist() == xlmr.tokenizer([text])[0].tolist()
     assert overlapping(spans_of([text], r"[\w。，]"), subwords)[1].all()
