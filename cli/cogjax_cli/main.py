@@ -84,6 +84,6 @@ def main() -> None:
     try:
         app(prog_name="cogjax")
     except (CogjaxError, OSError) as error:
-        from cogjax.progress import printable
+        from cogjax.progress import as_message
 
-        sys.exit(printable(f"Error: {error}"))
+        sys.exit(as_message(f"Error: {error}"))

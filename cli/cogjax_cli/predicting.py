@@ -163,7 +163,8 @@ def calibrate(
     """Fit a model to your readers, for `predict --run` to apply."""
     from cogjax.report.terminal import calibration
 
-    print_tables([calibration(cogjax.calibrate(file, run, out=out, overwrite=overwrite, model=model))])
+    errors = cogjax.calibrate(file, run, out=out, overwrite=overwrite, model=model)
+    print_tables(calibration(errors))
 
 
 def export(

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,11 +16,10 @@ _NUMBER = r"^(?:[-+]?\d.{0,30}|– *|)$"  # or an interval, or a gap
 
 
 def print_notes(notes: Iterable[str]) -> None:
-    from cogjax.progress import printable
+    from cogjax.progress import wrapped
 
     for note in notes:
-        # A path or an option stays in one piece, so that it can be copied.
-        print(textwrap.fill(printable(note), _width(), break_long_words=False, break_on_hyphens=False))
+        print(wrapped(note, _width()))
 
 
 def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]], *notes: str) -> None:

@@ -1,6 +1,6 @@
 """The one table that a command ends with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -90,11 +90,12 @@ def _rows(
     return rows
 
 
-def calibration(errors: pl.DataFrame) -> Titled:
-    rows = [
-        [label(code), label(measure), f"{count:,} {level}s", number(factor, 2)]
-        + [amount(error, measure) for error in before_and_after]
-        for code, measure, level, count, factor, *before_and_after in errors.iter_rows()
-    ]
-    header = ["Language", "Measure", "From", "Speed factor", "Error before", "Error after"]
-    return "Mean absolute error in ms, counts and shares, cross-validated", text_table(header, rows)
+def calibration(errors: pl.DataFrame) -> Iterator[Titled]:
+    for own in errors.partition_by("language"):
+        rows = [
+            [label(measure), f"{count:,} {level}s", number(factor, 2)]
+            + [amount(error, measure) for error in before_and_after]
+            for _, measure, level, count, factor, *before_and_after in own.iter_rows()
+        ]
+        title = f"{label(own['language'][0])}: mean absolute error in ms, counts and shares, cross-validated"
+        yield title, text_table(["Measure", "From", "Speed factor", "Error before", "Error after"], rows)

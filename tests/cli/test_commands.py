@@ -15,7 +15,7 @@ def test_from_a_report_to_predictions_at_the_command_line(cli, tiny, english, tm
     svrs = cli("baselines")[1]
     assert "SVR, length" in svrs and len(svrs.splitlines()) <= 30
     assert "Scrambled" in cli("scramble", "--shuffles", 1)[1]
-    assert "Error after" in cli("calibrate", "mine.tsv")[1]
+    assert "mean absolute error" in cli("calibrate", "mine.tsv")[1]
     new = write("new.txt", "The cook slept.\n")
     assert cli("predict", new, "--run", "runs/default", "--lang", "en", "--out", "new.parquet")[0] == 0
     assert pl.read_parquet("new.parquet")["predicted_total_duration"][0] > 0
