@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from cogjax.model.process import tune_process
-from cogjax_cli import data, designing, predicting, scoring, training
+from cogjax_cli import data, designing, paper, predicting, scoring, training
 from cogjax_schemas.errors import CogjaxError
 
 _RECORDINGS = "Use your own recordings"
@@ -19,10 +19,10 @@ _JOBS: dict[str, list[Callable[..., None]]] = {
     "Reproduce the paper": [
         training.demo,
         training.reproduce,
-        data.features,
-        scoring.baselines,
-        scoring.probe,
-        scoring.scramble,
+        paper.features,
+        paper.baselines,
+        paper.probe,
+        paper.scramble,
     ],
     "Check and share": [scoring.benchmark, predicting.export, data.doctor],
 }

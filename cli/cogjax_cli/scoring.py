@@ -1,4 +1,4 @@
-"""The commands that study a run."""
+"""The commands that score a model."""
 
 from pathlib import Path
 from typing import Annotated
@@ -52,52 +52,6 @@ def benchmark(
         "Textbook is a regression on length and frequency, and Lite the model without its encoder. "
         "The ceiling is the readers' split-half reliability.",
         f"Every measure and interval is in {out}.",
-    )
-
-
-def baselines(run: RunFolder = Path(DEFAULT_RUN)) -> None:
-    """Fit the paper's SVRs, and correlate features with reading."""
-    from cogjax.paper.experiment_tables import svrs_in_short
-    from cogjax.report.score_tables import NOT_COMPARABLE
-
-    scores = cogjax.baselines(run)
-    footnote = [] if scores["comparable"].all() else [f"{NOT_COMPARABLE}."]
-    print_tables(svrs_in_short(scores), *footnote, f"Every score and correlation: cogjax report --run {run}")
-
-
-def probe(
-    run: RunFolder = Path(DEFAULT_RUN),
-    langs: Annotated[
-        str, Option(help="PUD languages, or your own treebanks as in sv=talbanken.conllu.")
-    ] = "en,ko,tr",
-    model: Annotated[
-        str | None,
-        Option(metavar="NAME|DIR", help="The encoder, if there is no run or its folder has moved."),
-    ] = None,
-) -> None:
-    """Probe every layer for the nine complexity features."""
-    from cogjax.paper.experiment_tables import probing_in_short
-
-    print_tables(
-        [probing_in_short(cogjax.probe(run, langs, model))],
-        "Length only uses no encoder. Less length probes for what length leaves over.",
-        f"Every language, layer and control is in {run / 'probes.csv'}.",
-    )
-
-
-def scramble(
-    run: RunFolder = Path(DEFAULT_RUN),
-    shuffles: Annotated[int, Option(help="Per sentence and kind of scrambling.")] = 3,
-    model: MovedModel = None,
-) -> None:
-    """Score a run on scrambled words and on permuted pairs."""
-    from cogjax.paper.experiment_tables import scrambling_in_short
-
-    print_tables(
-        scrambling_in_short(cogjax.scramble(run, shuffles, model=model)),
-        "R² is explained variance, less a penalty for a wrong mean. Its change is the sum of the last "
-        "two columns, and only lost variance means that sentences are told apart less well.",
-        f"Every language and scaling is in {run / 'scramble.csv'}.",
     )
 
 
