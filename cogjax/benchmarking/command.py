@@ -8,7 +8,7 @@ import polars as pl
 from cogjax.benchmarking import shipping
 from cogjax.benchmarking.held_out import HeldOutCorpora
 from cogjax.benchmarking.outside import public_corpora, read_outside
-from cogjax.benchmarking.scores import only_scored, score_corpus
+from cogjax.benchmarking.scores import score_corpus
 from cogjax.calibration.held_out_bounds import bounds_for_new_corpora
 from cogjax.corpora.corpus import Corpus
 from cogjax.estimators.recipes import RECIPES, SHIPPED_RECIPE
@@ -64,9 +64,7 @@ def score_held_out(
     for corpus in progress_bar("Scoring", iterable=corpora, unit="corpus", delay=2):
         rows = pl.concat([predictions[corpus.name], outside.get(corpus.name, pl.DataFrame())], how="diagonal")
         others = [other for other in held_out.training if other is not corpus]
-        parts.append(
-            score_corpus(corpus, only_scored(rows, corpus), bounds_for_new_corpora(others, predictions))
-        )
+        parts.append(score_corpus(corpus, rows, bounds_for_new_corpora(others, predictions)))
     table = pl.concat(parts).fill_nan(None)
     if model_folder:
         shipping.save_model(model_folder, held_out, predictions, table)

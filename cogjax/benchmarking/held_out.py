@@ -60,7 +60,7 @@ class HeldOutCorpora:
         for level in (Level.SENTENCE, Level.WORD):
             gathering = Gathering(corpus, level, chosen)
             for estimators, sentences in plans:
-                series = series_of(estimators, level, with_surprisal=has_surprisal and level is Level.WORD)
+                series = series_of(estimators, level, with_surprisal=has_surprisal)
                 gathering.plan(series | {LITE: Series(estimators[LITE], ALONE)}, sentences)
             for part in parts:
                 gathering.add(part)

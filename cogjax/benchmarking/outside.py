@@ -7,7 +7,7 @@ import polars as pl
 
 from cogjax.benchmarking.scores import scored_words
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.registry import PUBLIC, load_public
+from cogjax.corpora.registry import PUBLIC, load_public, without_other_definitions
 from cogjax.evaluation.predictions import prediction_tables
 from cogjax.files.numbers import parse_numbers
 from cogjax.files.reading import read_table
@@ -24,7 +24,7 @@ _COLUMNS = {f"predicted_{name}": measure for name, measure in MEASURES.items()}
 
 
 def public_corpora() -> list[Corpus]:
-    return [load_public(name) for name in PUBLIC]
+    return [without_other_definitions(load_public(name)) for name in PUBLIC]
 
 
 def export_benchmark_words(out: str | Path, *, overwrite: bool = False) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def export_benchmark_words(out: str | Path, *, overwrite: bool = False) -> pl.Da
 
 def read_outside(path: Path, corpora: Sequence[Corpus]) -> dict[str, pl.DataFrame]:
     """The prediction table of each corpus that the file covers. A sentence gets the sum over its words."""
-    table = read_table(path, [*_KEY, *_COLUMNS], only_known=True)
+    table = read_table(path, [*_KEY, "word", *_COLUMNS], only_known=True)
     given = [name for name in _COLUMNS if name in table.columns]
     if not given or not set(_KEY) <= set(table.columns):
         raise CogjaxError(
@@ -53,6 +53,8 @@ def read_outside(path: Path, corpora: Sequence[Corpus]) -> dict[str, pl.DataFram
         raise CogjaxError(
             f"{path}, row {unknown[ROW][0]} is no word of the benchmark. Export the words again."
         )
+    if "word" in table.columns:
+        _check_words(table, pl.concat(words.values()), path)
     predictions = {}
     for corpus in corpora:
         rows = words[corpus.name].join(table, _KEY, "left", maintain_order="left")
@@ -61,6 +63,21 @@ def read_outside(path: Path, corpora: Sequence[Corpus]) -> dict[str, pl.DataFram
         else:
             say(f"{path} has no predictions for {corpus.name}.")
     return predictions
+
+
+def _check_words(table: pl.DataFrame, words: pl.DataFrame, path: Path) -> None:
+    """A column that has slipped by a row changes most words. A spreadsheet changes a few, such as 1/2."""
+    both = table.cast({"word": pl.String}).join(words, _KEY, suffix="_exported").sort(ROW)
+    given, exported = (
+        pl.col(name).str.replace_all(r"\P{L}", "").str.to_lowercase() for name in ("word", "word_exported")
+    )
+    changed = both.filter(given != exported, given != "", exported != "")
+    if changed.height:
+        row, word, expected = changed[ROW, "word", "word_exported"].row(0)
+        raise CogjaxError(
+            f"{path}, row {row} has the word {word!r}, where the benchmark has {expected!r}. "
+            f"{changed.height:,} words differ. Check that no column has slipped, or drop the column word."
+        )
 
 
 def _words(corpus: Corpus) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from cogjax.evaluation.scalings import scaled
 from cogjax.evaluation.scoring import sums_per_text
 from cogjax.runs.tables import with_truth
 from cogjax_schemas.measures import Level, Measure
-from cogjax_schemas.names import LETTER_OR_DIGIT, METRICS, WORD_KEY
+from cogjax_schemas.names import LETTER_OR_DIGIT, METRICS, SENTENCE_KEY, WORD_KEY
 
 _SEED = 42
 _DEFAULT = "encoder_alone"  # what `predict` gives, and so what the intervals are for
@@ -26,27 +26,32 @@ def scored_words(corpus: Corpus) -> pl.Series:
     return (words["word"].str.contains(LETTER_OR_DIGIT) & read).fill_null(False)
 
 
-def only_scored(predictions: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    keys = corpus.table(Level.WORD).filter(scored_words(corpus)).select(WORD_KEY)
-    by_word = pl.col("level") == Level.WORD.value
-    return pl.concat(
-        [predictions.filter(~by_word), predictions.filter(by_word).join(keys, WORD_KEY, how="semi")]
-    )
+def inner_words(corpus: Corpus) -> pl.Series:
+    """Scored words that neither open nor close their sentence, which carry the display's start and end."""
+    words = corpus.table(Level.WORD).with_row_index("place")
+    readable = pl.col("place").filter(pl.col("word").str.contains(LETTER_OR_DIGIT))
+    inner = pl.col("place").is_between(readable.min(), readable.max(), closed="none").over(SENTENCE_KEY)
+    return scored_words(corpus) & words.select(inner.fill_null(False)).to_series()
 
 
 def score_corpus(corpus: Corpus, predictions: pl.DataFrame, bounds: Bounds) -> pl.DataFrame:
-    """One row per level, measure and model. Scores are means over the corpus's languages."""
-    table = pl.DataFrame(
-        [row for level in (Level.WORD, Level.SENTENCE) for row in _rows(corpus, level, predictions, bounds)],
-        infer_schema_length=None,
-    ).with_columns(pl.col("coverage").cast(pl.Float64))
+    """One row per level, choice of `words`, measure and model. Scores are means over languages."""
+    keys, rows = corpus.table(Level.WORD).select(WORD_KEY), []
+    for name, chosen in (("all", scored_words(corpus)), ("inner", inner_words(corpus))):
+        own = predictions.filter(level=Level.WORD.value).join(keys.filter(chosen), WORD_KEY, how="semi")
+        rows += _rows(corpus, Level.WORD, name, own, bounds)
+    rows += _rows(corpus, Level.SENTENCE, "all", predictions, bounds)
+    table = pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col("coverage").cast(pl.Float64))
     if (ceilings := noise_ceilings(corpus, _SEED)) is None:
         return table.with_columns(ceiling=pl.lit(None, pl.Float64))
     means = ceilings.group_by("level", "measure").agg(pl.col("ceiling").mean().round(6))
-    return table.join(means, ["level", "measure"], "left", maintain_order="left")
+    means = means.with_columns(words=pl.lit("all"))
+    return table.join(means, ["level", "words", "measure"], "left", maintain_order="left")
 
 
-def _rows(corpus: Corpus, level: Level, predictions: pl.DataFrame, bounds: Bounds) -> Iterator[dict]:
+def _rows(
+    corpus: Corpus, level: Level, words: str, predictions: pl.DataFrame, bounds: Bounds
+) -> Iterator[dict]:
     for measure in corpus.measures_at(level):
         rows = with_truth(predictions.lazy(), corpus, level, measure.name).collect()
         if rows.is_empty():
@@ -64,6 +69,7 @@ def _rows(corpus: Corpus, level: Level, predictions: pl.DataFrame, bounds: Bound
             yield {
                 "corpus": corpus.name,
                 "level": level.value,
+                "words": words,
                 "measure": measure.name,
                 "model": model,
                 "rows": rows.filter(model=model).height,

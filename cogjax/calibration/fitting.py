@@ -1,32 +1,35 @@
 """Fitting a population's speed and slopes to a few recordings, and cross-validating that fit."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
 from cogjax.calibration.bounds import bounds_key, fit_margins
 from cogjax.calibration.stored import Fit, Population
+from cogjax.calibration.unrecorded import with_unrecorded
 from cogjax.corpora.corpus import Corpus
 from cogjax.estimators.base import ENCODER, LITE, Estimator
 from cogjax.estimators.consistency import within_bounds
 from cogjax.estimators.ridge.equations import change_penalty
 from cogjax.estimators.ridge.model import subsets, variant_name
 from cogjax.estimators.ridge.sums import WORD_WEIGHT
-from cogjax.inputs.extraction import WordInputs
-from cogjax.inputs.facts import Fact
+from cogjax.inputs.extraction import WordInputs, identity
+from cogjax.inputs.facts import Fact, has_surprisal
 from cogjax.inputs.named import needs
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.progress import say
 from cogjax.runs.models import StoredModels
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import MEASURES, Level, Measure
+from cogjax_schemas.measures import Level, Measure
 
 _FEWEST_SENTENCES, _FOLDS = 5, 5
 _PRIOR_WORDS = 300  # the shared slopes weigh as much as this many recorded words
 # The inputs that nearly every word has. A few hundred words say too little about the rare ones.
 ADJUSTED = (
     *("word", "characters", "width", "log_width", "zipf", "previous_width", "previous_zipf", "next_width"),
+    *("frequency", "previous_frequency", "surprisal", "previous_surprisal"),
     *("first", "closes", "progress", "log_position", "width_by_progress"),
     *("new", "characters_in_first_sentence", "characters_by_text_progress", "characters_ending_passage"),
 )
@@ -65,21 +68,53 @@ class Uncalibrated:
         return values if level is Level.WORD else np.add.reduceat(values, self.starts)
 
 
-def fit_population(models: StoredModels, corpus: Corpus) -> tuple[Population, pl.DataFrame]:
-    """For a corpus of one language. The table has the errors of the default way of predicting."""
+def fit_population(
+    models: StoredModels, corpus: Corpus, language_model: Surprisal | None = None
+) -> tuple[Population, pl.DataFrame]:
+    """For a corpus of one language, a fit for each way of predicting.
+
+    The table has the errors of the default way, with surprisal if there is any.
+    """
     levels = _levels(models.first(), corpus)
     everything = np.ones(corpus.sentences.height, bool)
-    fits, errors = {}, []
+    texts = corpus.texts.drop("surprisal", strict=False) if language_model else corpus.texts
+    available = {Fact.CONTEXT, Fact.SURPRISAL} if language_model or has_surprisal(texts) else {Fact.CONTEXT}
+    available &= models.first().facts
+    fits, errors = {}, {}
     for design in (name for name in (ENCODER, LITE) if name in models.estimators[0]):
-        for optional in subsets(models.first().facts & {Fact.CONTEXT}):
-            facts = optional | {Fact.FREQUENCY}
-            model = Uncalibrated.of(
-                models.first(design), models.costs(design, corpus.texts, None, facts), facts
+        for optional in subsets(available):
+            name, model = (
+                variant_name(design, optional),
+                uncalibrated(models, design, texts, optional, language_model),
             )
             fit = fit_readers(model, corpus, levels, everything)
-            fits[variant_name(design, optional)], own = with_intervals(fit, model, corpus, levels, everything)
-            errors.append(own)
-    return Population([measure.key for measure in levels], fits), errors[0]
+            fits[name], errors[name] = with_intervals(fit, model, corpus, levels, everything)
+    population = Population(
+        [measure.key for measure in levels], fits, language_model and identity(language_model)
+    )
+    return population, errors[variant_name(ENCODER, available - {Fact.CONTEXT})]
+
+
+def uncalibrated(
+    models: StoredModels,
+    design: str,
+    texts: pl.DataFrame,
+    optional: frozenset[Fact],
+    language_model: Surprisal | None = None,
+) -> Uncalibrated:
+    facts = optional | {Fact.FREQUENCY}
+    parts = models.costs(design, texts, language_model if Fact.SURPRISAL in facts else None, facts)
+    return Uncalibrated.of(models.first(design), parts, facts)
+
+
+def fits_without_each_block(
+    models: StoredModels, corpus: Corpus, keys: pl.Series
+) -> Iterator[tuple[np.ndarray, Fit]]:
+    """Blocks of sentences, each with the default fit to all others. Sentences with one key stay together."""
+    model, levels = uncalibrated(models, ENCODER, corpus.texts, frozenset()), _levels(models.first(), corpus)
+    for block in np.array_split(keys.unique(maintain_order=True).to_numpy(), _FOLDS):
+        held_out = np.isin(keys.to_numpy(), block)
+        yield held_out, fit_readers(model, corpus, levels, ~held_out)
 
 
 def fit_readers(model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level], chosen: np.ndarray) -> Fit:
@@ -100,7 +135,14 @@ def fit_readers(model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level
             solved = np.linalg.solve(weight * inputs.T @ inputs + penalty, weight * inputs.T @ rest)
             slopes[measure.key] = dict(zip(model.names, solved.tolist(), strict=True))
     # Bounding the words' costs has moved the totals a little.
-    return _rescaled(Fit(speeds, slopes), model, levels, labels)
+    speeds = _rescaled(Fit(speeds, slopes), model, levels, labels).speeds
+
+    def word_values(trial_speeds: dict[str, float]) -> dict[Measure, np.ndarray]:
+        costs = Fit(trial_speeds, slopes).applied(model.costs, model.measures, model.inputs, model.names)
+        columns = dict(zip(model.measures, within_bounds(costs, model.measures).T, strict=True))
+        return {measure: columns[measure] for measure in model.estimator.word_measures}
+
+    return Fit(with_unrecorded(speeds, levels, model.measures, word_values), slopes)
 
 
 def with_intervals(
@@ -150,11 +192,6 @@ def _rescaled(
         predicted = model.at(level, own).clip(0)[known].sum()
         change = labels[measure][known].sum() / predicted if predicted > 0 else 1.0
         speeds[measure.key] = speeds.get(measure.key, 1.0) * float(change)
-    timed = [measure for measure in levels if measure.unit != "share"]
-    lead = MEASURES["total_duration"] if MEASURES["total_duration"] in levels else next(iter(timed), None)
-    for measure in model.measures:
-        if lead and measure not in levels and measure.unit != "share":
-            speeds[measure.key] = speeds[lead.key]
     return dataclasses.replace(fit, speeds=speeds)
 
 

@@ -1,7 +1,7 @@
 """How a population reads otherwise than a model predicts. A run keeps one population per language."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from cogjax.calibration.bounds import Bounds, bounds_from_json
 from cogjax.estimators.base import ENCODER
+from cogjax.estimators.ridge.model import variant_name
 from cogjax.files.atomic import read_json, write_json
+from cogjax.inputs.facts import Fact
 from cogjax.runs import format_1
 from cogjax.runs.damage import naming_damage
 from cogjax_schemas.measures import Measure
@@ -36,16 +38,28 @@ class Fit:
 @dataclasses.dataclass(frozen=True)
 class Population:
     measures: list[str]  # those that were recorded; other times and counts follow their speed
-    fits: dict[str, Fit]  # by variant: with and without context, and with and without the encoder
+    fits: dict[str, Fit]  # by variant: with and without the encoder, context and surprisal
+    language_model: dict[str, str] | None = None  # its name and revision, if it gave the surprisal
+    readers: dict[str, Any] | None = None  # the simulated readers' population, if rows per reader gave one
 
-    def fit_for(self, variant: str) -> Fit:
-        return self.fits.get(variant, self.fits[ENCODER])
+    def fit_for(self, design: str, facts: Collection[Fact]) -> Fit:
+        """The nearest one that it has. Format 1 has one for everything."""
+        optional = set(facts) - {Fact.FREQUENCY}
+        choices = (variant_name(design, optional), variant_name(design, optional - {Fact.SURPRISAL}), ENCODER)
+        return next(self.fits[name] for name in choices if name in self.fits)
+
+    @property
+    def has_surprisal(self) -> bool:
+        return variant_name(ENCODER, [Fact.SURPRISAL]) in self.fits
 
 
 @dataclasses.dataclass(frozen=True)
 class Calibration:
     populations: dict[str, Population] = dataclasses.field(default_factory=dict)
     models: list[str] | None = None  # the folders of the models that it was fitted to
+
+    def is_for(self, folders: Sequence[Path]) -> bool:
+        return self.models in (None, [folder.name for folder in folders])
 
     def save(self, run: Path) -> None:
         write_json(run / FILE, dataclasses.asdict(self))
@@ -67,4 +81,4 @@ def _population(stored: dict[str, Any]) -> Population:
         variant: Fit(**fit | {"bounds": bounds_from_json(fit.get("bounds", {}))})
         for variant, fit in stored["fits"].items()
     }
-    return Population(stored["measures"], fits)
+    return Population(**stored | {"fits": fits})

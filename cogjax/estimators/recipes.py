@@ -60,7 +60,7 @@ RECIPES: dict[str, Recipe] = {
         SHIPPED_RECIPE,
         ("letters", *_PER_WORD),
         depth=1 / 4,
-        adds=("geco", "meco", "provo", "zuco", "copco", "hindi"),
+        adds=("geco", "meco", "provo", "zuco", "copco", "hindi", "psc", "reading_brain"),
         learns_words=True,
         most_words=4000,
         sentence_weight=0.3,

@@ -8,13 +8,19 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from cogjax.calibration.surprisal import check_surprisal, gains_surprisal
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import companions
+from cogjax.estimators.base import ENCODER
 from cogjax.estimators.pool import Pool
-from cogjax.evaluation.held_out import predict_held_out
+from cogjax.evaluation.calibrated import fill_calibrated
+from cogjax.evaluation.held_out import predict_held_out, predict_with_surprisal
 from cogjax.evaluation.results import update_scores
 from cogjax.evaluation.scored_run import ScoredRun
+from cogjax.files.atomic import read_json, write_json
 from cogjax.importing.loading import CorpusSource, load_corpus
+from cogjax.inputs.extraction import identity
+from cogjax.inputs.surprisal import Surprisal
 from cogjax.progress import say
 from cogjax.runs import tables
 from cogjax.runs.folder import SHIPPED, Run
@@ -24,14 +30,19 @@ from cogjax_schemas.names import DEFAULT_RUN
 
 
 def evaluate(
-    run: str | Path = DEFAULT_RUN, corpus: CorpusSource | None = None, *, model: str | Path | None = None
+    run: str | Path = DEFAULT_RUN,
+    corpus: CorpusSource | None = None,
+    *,
+    lm: str | Path | None = None,
+    model: str | Path | None = None,
 ) -> pl.DataFrame:
     """Score a run on one more corpus. If `run` is a new folder, the shipped model is scored into it.
 
-    Returns all the run's scores, with those of that corpus first. `model` is the folder of the run's
-    encoder, if that has moved.
+    Returns all the run's scores, with those of that corpus first. `lm` adds scores with that language
+    model's surprisal. `model` is the folder of the run's encoder, if that has moved.
     """
     folder = Run(run, model)
+    language_model = None if lm is None else Surprisal(str(lm), "auto", cached=True)
     if not folder.exists() and not folder.is_occupied():
         if corpus is None:
             raise CogjaxError(
@@ -39,30 +50,52 @@ def evaluate(
             )
         loaded, shipped = load_corpus(corpus), Run(SHIPPED, model)
         _check(ScoredRun(shipped), loaded)
+        if language_model:
+            check_surprisal(loaded, language_model)
         shipped.copy_to(folder.path)
         say(f"Scoring the shipped model into {run}.")
         corpus = loaded
     folder.scored_models()
     if corpus is not None:
         others = [load_corpus(corpus)]
+        if language_model:
+            check_surprisal(others[0], language_model)
     else:
         usual = companions(folder.settings().corpora) if folder.settings().folds else []
         others = [load_corpus(name) for name in usual if name not in tables.corpus_names(folder)]
     with folder.writing():
-        scores, names = predict_and_score(folder, others)
+        scores, names = predict_and_score(folder, others, language_model)
     return scores.sort(~pl.col("corpus").is_in(names), maintain_order=True)
 
 
-def predict_and_score(run: Run, others: Sequence[Corpus]) -> tuple[pl.DataFrame, list[str]]:
+def predict_and_score(
+    run: Run, others: Sequence[Corpus], language_model: Surprisal | None = None
+) -> tuple[pl.DataFrame, list[str]]:
     """All scores, and the names that the other corpora have in the run."""
     scored = ScoredRun(run)
+    scored.models.check_facts(ENCODER, in_context=False, with_lm=language_model is not None)
     names = [_admit(scored, corpus) for corpus in others]
     if not scored.corpora():
         raise CogjaxError(f"{run.path} holds a model, and no corpus to score it on. Pass --corpus.")
     tables.discard_damaged_predictions(run)
     for corpus in scored.corpora():
         scored.fill("transfer", corpus, functools.partial(predict_held_out, scored, corpus))
+        if language_model and (corpus.name in names or not names) and gains_surprisal(corpus, language_model):
+            _fill_surprisal(scored, corpus, language_model)
+    fill_calibrated(scored)
     return update_scores(scored), names
+
+
+def _fill_surprisal(scored: ScoredRun, corpus: Corpus, language_model: Surprisal) -> None:
+    record = scored.run.path / "predictions" / corpus.name / "language_model.json"
+    if record.exists() and (earlier := read_json(record)) != identity(language_model):
+        say(f"The scores of {corpus.name} with surprisal from {earlier['name']} are replaced.")
+        for path in record.parent.glob("surprisal-*"):
+            path.unlink()
+    write_json(record, identity(language_model))
+    scored.fill(
+        "surprisal", corpus, functools.partial(predict_with_surprisal, scored, corpus, language_model)
+    )
 
 
 def _admit(scored: ScoredRun, corpus: Corpus) -> str:

@@ -16,7 +16,15 @@ from cogjax_schemas.tables import Intervals
 from cogjax_schemas.validation import validate
 
 RESAMPLES = 1000
-MODELS = ("encoder", "encoder_alone", "textbook", "length")
+MODELS = (
+    "encoder",
+    "encoder_alone",
+    "encoder_surprisal",
+    "encoder_calibrated",
+    "textbook",
+    "textbook_surprisal",
+    "length",
+)
 ALL_LANGUAGES = "all"
 _COLUMNS = list(Intervals.to_schema().columns)
 

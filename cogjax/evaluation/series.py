@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from cogjax.calibration.stored import Fit
 from cogjax.corpora.corpus import Corpus
-from cogjax.estimators.base import ENCODER, LENGTH, MEAN, TEXTBOOK, Estimator
+from cogjax.estimators.base import ENCODER, LENGTH, MEAN, TEXTBOOK, Estimator, Prediction
 from cogjax.evaluation.predictions import Scale, prediction_tables
 from cogjax.inputs.extraction import WordInputs
 from cogjax.inputs.facts import Fact
@@ -20,6 +21,14 @@ IN_CONTEXT = (Fact.FREQUENCY, Fact.CONTEXT)
 class Series(NamedTuple):
     estimator: Estimator
     facts: tuple[Fact, ...]  # those that it may use
+    calibration: Fit | None = None
+
+    def predict(self, words: WordInputs) -> Prediction:
+        if self.calibration is None:
+            return self.estimator.predict(words, self.facts)
+        costs = self.estimator.costs(words, self.facts)
+        costs = self.calibration.applied(costs, self.estimator.measures, words.values, words.names)
+        return self.estimator.finished(costs, words.starts)
 
 
 def series_of(
@@ -30,12 +39,16 @@ def series_of(
     series = {ENCODER: Series(model, IN_CONTEXT)}
     if Fact.CONTEXT in model.facts:
         series["encoder_alone"] = Series(model, ALONE)
-    with_surprisal = with_surprisal and Fact.SURPRISAL in model.facts
-    if with_surprisal:
-        series["encoder_surprisal"] = Series(model, (*IN_CONTEXT, Fact.SURPRISAL))
     baselines = (LENGTH, TEXTBOOK) if level is Level.WORD else (LENGTH, MEAN)
     series |= {name: Series(estimators[name], ALONE) for name in baselines if name in estimators}
-    if with_surprisal and TEXTBOOK in series:
+    return series | surprisal_series(estimators, level) if with_surprisal else series
+
+
+def surprisal_series(estimators: Mapping[str, Estimator], level: Level) -> dict[str, Series]:
+    if Fact.SURPRISAL not in estimators[ENCODER].facts:
+        return {}
+    series = {"encoder_surprisal": Series(estimators[ENCODER], (*IN_CONTEXT, Fact.SURPRISAL))}
+    if level is Level.WORD and TEXTBOOK in estimators:
         series["textbook_surprisal"] = Series(estimators[TEXTBOOK], (*ALONE, Fact.SURPRISAL))
     return series
 
@@ -53,7 +66,7 @@ class Gathering:
     def plan(self, series: Mapping[str, Series], sentences: np.ndarray) -> None:
         """Say which sentences these series predict. All must have the measures of the very first."""
         self._plans.append((series, sentences & self._chosen))
-        for name, (estimator, _) in series.items():
+        for name, (estimator, *_) in series.items():
             own = estimator.word_measures if self._level is Level.WORD else estimator.measures
             self._measures = self._measures or own
             shape = (self._places[-1] + 1, len(self._measures))
@@ -64,9 +77,9 @@ class Gathering:
             if not sentences[part.sentence_rows].any():
                 continue
             own = part.only(sentences)
-            for name, (estimator, facts) in series.items():
-                prediction = estimator.predict(own, facts)
-                columns = [estimator.measures.index(measure) for measure in self._measures]
+            for name, one in series.items():
+                prediction = one.predict(own)
+                columns = [one.estimator.measures.index(measure) for measure in self._measures]
                 if self._level is Level.WORD:
                     self._values[name][self._places[own.word_rows]] = prediction.words[:, columns]
                 else:

@@ -91,3 +91,7 @@ def given_surprisal(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFram
         return pl.select(surprisal=pl.repeat(None, words.height, dtype=pl.Float64))
     unknown = pl.lit(None, pl.Float64).repeat_by(pl.col("words").list.len())
     return sentences.select(pl.col("surprisal").fill_null(unknown).explode().cast(pl.Float64))
+
+
+def has_surprisal(sentences: pl.DataFrame) -> bool:
+    return "surprisal" in sentences.columns and sentences["surprisal"].list.drop_nulls().list.len().sum() > 0

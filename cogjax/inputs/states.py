@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass
 class EncoderStates:
-    """Each word's count of `subwords`, and the sum of their states.
+    """Each word's count of `subwords`, and the sums of their `log_probability` and of their states.
 
     A depth of 0 is for models of whole sentences. It gives no states, and counts all at the first word.
     """
@@ -46,7 +46,9 @@ class EncoderStates:
             arrays = remembered(cache_folder("states"), key, compute).arrays
         else:
             arrays = compute().arrays
-        return pl.DataFrame({"subwords": arrays["subwords"].astype(float)}), arrays["vectors"]
+        return pl.DataFrame(
+            {"subwords": arrays["subwords"], "log_probability": arrays["log_probabilities"]}
+        ).cast(pl.Float64), arrays["vectors"]
 
     def _sentence_counts(self, texts: list[str], words: pl.DataFrame) -> pl.DataFrame:
         counts = pl.Series([len(ids) - 2.0 for ids in self.pretrained.tokenizer(texts)])  # less <s> and </s>

@@ -6,17 +6,21 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cogjax.calibration.stored import Fit
+from cogjax.calibration.stored import Population
 from cogjax.estimators.consistency import within_bounds
+from cogjax.inputs.extraction import WordInputs
+from cogjax.inputs.facts import Fact
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
 from cogjax.prediction.options import Options
 from cogjax.runs.models import StoredModels
+from cogjax_schemas.measures import Measure
 
 _WORD_FACTS = {
     "sentence": pl.Int64,
     "word": pl.String,
     **dict.fromkeys(("characters", "width", "readable", "zipf", "surprisal"), pl.Float64),
+    "zipf_is_estimated": pl.Boolean,
 }
 _DECIDING = ("text", "language", "words", "surprisal", "goes_on")  # all that counts for a sentence alone
 
@@ -31,9 +35,9 @@ def estimate(
     sentences: pl.DataFrame,
     options: Options,
     language_model: Surprisal | None,
-    fits: Mapping[str, Fit],
+    populations: Mapping[str, Population],
 ) -> Estimates:
-    """`fits` are the calibrations, by language. What recurs is predicted once."""
+    """`populations` are the calibrations, by language. What recurs is predicted once."""
     estimator = models.first(options.design)
     keys, names = [m.key for m in estimator.measures], [m.name for m in estimator.word_measures]
     per_sentence = [pl.DataFrame(schema=dict.fromkeys(["subwords", *keys], pl.Float64))]
@@ -43,9 +47,7 @@ def estimate(
     try:
         for words, costs in parts if len(distinct) else ():
             languages = sentences["language"].gather(words.per_word(distinct[words.sentence_rows]))
-            for language, fit in fits.items():
-                own = languages.eq_missing(language).to_numpy()
-                costs[own] = fit.applied(costs[own], estimator.measures, words.values[own], words.names)
+            costs = _calibrated(costs, words, languages, estimator.measures, options, populations)
             prediction = estimator.finished(costs, words.starts)
             sums = pl.DataFrame(within_bounds(prediction.sentences, estimator.measures), keys, orient="row")
             per_sentence.append(sums.with_columns(subwords=words.subwords()))
@@ -63,6 +65,24 @@ def estimate(
     wanted = pl.DataFrame({"sentence": np.arange(len(places)), "place": places})
     words_again = wanted.join(found.words.rename({"sentence": "place"}), "place", maintain_order="left_right")
     return Estimates(found.sentences[places], words_again.drop("place"))
+
+
+def _calibrated(
+    costs: np.ndarray,
+    words: WordInputs,
+    languages: pl.Series,
+    measures: list[Measure],
+    options: Options,
+    populations: Mapping[str, Population],
+) -> np.ndarray:
+    for language, population in populations.items():
+        for facts in (options.facts, options.facts - {Fact.SURPRISAL}):
+            own = languages.eq_missing(language).to_numpy() & (
+                words.known[Fact.SURPRISAL] == (Fact.SURPRISAL in facts)
+            )
+            fit = population.fit_for(options.design, facts)
+            costs[own] = fit.applied(costs[own], measures, words.values[own], words.names)
+    return costs
 
 
 def _first_alike(sentences: pl.DataFrame, in_context: bool) -> np.ndarray:

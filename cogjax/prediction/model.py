@@ -3,16 +3,16 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
 from cogjax.calibration.bounds import FILE as BOUNDS_FILE
 from cogjax.calibration.bounds import Bounds, bounds_from_json
-from cogjax.calibration.stored import Calibration, Fit, Population
+from cogjax.calibration.stored import Calibration, Population
 from cogjax.corpora.naming import is_simulated
 from cogjax.files.atomic import read_json
-from cogjax.inputs.facts import Fact
+from cogjax.inputs.facts import Fact, has_surprisal
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
 from cogjax.prediction.checks import at_its_row, check_language_model, check_lengths
@@ -22,7 +22,7 @@ from cogjax.prediction.output import Layout
 from cogjax.progress import progress_bar, say
 from cogjax.runs.damage import naming_damage
 from cogjax.runs.folder import SHIPPED, Run
-from cogjax.runs.models import StoredModels
+from cogjax.runs.models import StoredModels, stored_readers
 from cogjax.tables.options import ReadOptions
 from cogjax.tables.passages import in_reading_order
 from cogjax.tables.stimuli import Chunk, Stimuli, StimulusSource
@@ -31,6 +31,10 @@ from cogjax.text.words import refuse_unsegmentable
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import DEFAULT_RUN, ROW
+
+if TYPE_CHECKING:
+    from cogjax.corpora.corpus import Corpus
+    from cogjax.readers.model import Readers
 
 
 class Model:
@@ -43,6 +47,7 @@ class Model:
         self._language_model = functools.lru_cache(maxsize=1)(
             lambda name: Surprisal(name, precision or "auto", cached=False)
         )
+        self._populations_with = functools.lru_cache(maxsize=1)(self._fitted_with)
 
     def __reduce__(self) -> tuple[Callable, tuple]:
         """A pickle names the folder, and holds none of the networks."""
@@ -121,9 +126,11 @@ class Model:
         # A text may run on from one chunk to the next, so context needs them all.
         chunks = [stimuli.whole()] if options.in_context else stimuli
         total = blanks = without_language = 0
+        brings_surprisal = False
         for chunk in chunks:
             filled = chunk.sentences.drop_nulls("text")
             self.check(filled, options, stimuli.name, by_word=by_word)
+            brings_surprisal |= has_surprisal(filled)
             total += chunk.sentences.height
             blanks += chunk.sentences.height - filled.height
             without_language += filled["language"].null_count()
@@ -131,6 +138,8 @@ class Model:
             say(f"Rows without text, and so without predictions: {blanks:,}.")
         if without_language and Fact.FREQUENCY in self._models.first().facts and not options.lm:
             say("No language was given, so word frequencies were not used. --lang adds them.")
+        if brings_surprisal and not all(own.has_surprisal for own in self._populations(options).values()):
+            say("The model was calibrated without surprisal. For an exact fit, calibrate with it too.")
         for note in self.notes():
             say(note)
         with progress_bar("Predicting", total=total, unit="sentence", delay=2) as bar:
@@ -181,6 +190,24 @@ class Model:
             table.words.hstack(bits).group_by("sentence", maintain_order=True).agg("surprisal")["surprisal"]
         )
 
+    def readers(self, language: str | None, *, calibrated: bool = True) -> "Readers":
+        """Its simulated readers: those of the lab, if it was calibrated on rows per reader."""
+        from cogjax.readers.population import Population as ReaderPopulation
+
+        readers = stored_readers(self.run)
+        population = self._populations(Options(calibrated=calibrated)).get(language or "")
+        return (
+            readers.of(ReaderPopulation.from_json(population.readers))
+            if population and population.readers
+            else readers
+        )
+
+    def pilot(self, language: str) -> "Corpus | None":
+        """The recordings that it was calibrated on."""
+        from cogjax.calibration.recordings import stored_recordings
+
+        return stored_recordings(self.run, language)
+
     def notes(self) -> Iterator[str]:
         """What a user should be told along with any of its predictions."""
         folds, finished = self._models.settings.folds, len(self.run.scored_models())
@@ -196,41 +223,46 @@ class Model:
         if language_model and language_model.model.is_english_only:
             sentences = sentences.with_columns(pl.col("language").fill_null("en"))  # it has been checked
         try:
-            return estimate(self._models, sentences, options, language_model, self._fits(options))
+            return estimate(self._models, sentences, options, language_model, self._populations(options))
         except TooLongError as error:
             if ROW not in sentences.columns:
                 raise
             raise at_its_row(error, sentences, source) from None
 
     def _layout(self, options: Options, *, by_word: bool) -> Layout:
+        self._models.check_facts(options.design, in_context=options.in_context, with_lm=bool(options.lm))
         level = options.level_for(by_word=by_word)
         shown, definition = options.shown(level, self._models.first(options.design), self.run.path)
         constants = {"skips": options.skips}
         if any(measure.varies_by_definition for measure in shown):
             constants["measure_definition"] = definition
+        populations = self._populations(options)
+        facts = options.facts if options.lm else options.facts - {Fact.SURPRISAL}
         return Layout(
             level=level,
             shown=shown,
             bounds=self._bounds,
-            populations=self._populations(options),
-            fits=self._fits(options),
+            populations=populations,
+            fits={code: own.fit_for(options.design, facts) for code, own in populations.items()},
             longest_subwords=max(record.longest_subwords for record in self._models.records),
             with_surprisal=bool(options.lm),
             constants=constants,
         )
 
     def _populations(self, options: Options) -> dict[str, Population]:
-        if not options.calibrated:
+        if not options.calibrated or not self._calibration.populations:
             return {}
-        if self._calibration.models not in (None, [folder.name for folder in self.run.predicting_models()]):
+        if not self._calibration.is_for(self.run.predicting_models()):
             raise CogjaxError(
                 f"{self.run.path} was calibrated before its training finished. Repeat `cogjax train`, "
                 "which redoes that, or pass --no-calibration."
             )
-        return self._calibration.populations
+        return self._populations_with(options.lm) if options.lm else self._calibration.populations
 
-    def _fits(self, options: Options) -> dict[str, Fit]:
-        return {code: own.fit_for(options.variant) for code, own in self._populations(options).items()}
+    def _fitted_with(self, lm: str) -> dict[str, Population]:
+        from cogjax.calibration.command import with_language_model
+
+        return with_language_model(self._calibration.populations, self._models, self._language_model(lm))
 
     @functools.cached_property
     def _bounds(self) -> Bounds:

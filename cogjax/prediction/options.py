@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cogjax.estimators.base import ENCODER, LITE, Estimator
-from cogjax.estimators.ridge.model import variant_name
 from cogjax.inputs.facts import Fact
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import (
@@ -55,10 +54,6 @@ class Options:
     def facts(self) -> frozenset[Fact]:
         """Those that are used wherever they are known."""
         return frozenset(Fact) if self.in_context else frozenset(Fact) - {Fact.CONTEXT}
-
-    @property
-    def variant(self) -> str:
-        return variant_name(self.design, self.facts & {Fact.CONTEXT})
 
     def level_for(self, *, by_word: bool) -> Level:
         """`by_word` says that the input has one row per word."""

@@ -19,11 +19,12 @@ from cogjax.inputs.surprisal import Surprisal
 from cogjax.runs import format_1, format_2
 from cogjax.runs.damage import naming_damage
 from cogjax.runs.fold import FoldRecord
-from cogjax.runs.folder import Run
+from cogjax.runs.folder import SHIPPED, Run
 from cogjax_schemas.errors import CogjaxError
 
 if TYPE_CHECKING:
     from cogjax.model.pretrained import Pretrained
+    from cogjax.readers.model import Readers
 
 
 def save_estimators(folder: Path, estimators: Mapping[str, Estimator], record: FoldRecord) -> None:
@@ -31,6 +32,13 @@ def save_estimators(folder: Path, estimators: Mapping[str, Estimator], record: F
     for name, estimator in estimators.items():
         estimator.save(folder if name == ENCODER else folder / name)
     record.save(folder)
+
+
+def stored_readers(run: Run) -> "Readers":
+    """A run without simulated readers of its own gives its predictions to the shipped ones."""
+    from cogjax.readers.model import FILE, Readers
+
+    return Readers.load(run.path if (run.path / FILE).exists() else SHIPPED)
 
 
 class StoredModels:

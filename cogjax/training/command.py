@@ -9,7 +9,7 @@ import polars as pl
 from cogjax.benchmarking.command import score_held_out
 from cogjax.benchmarking.shipping import check_new_folder
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.registry import PUBLIC
+from cogjax.corpora.registry import PUBLIC, without_other_definitions
 from cogjax.estimators.recipes import SHIPPED_RECIPE, Recipe, get_recipe
 from cogjax.estimators.trainer import Trainer
 from cogjax.fine_tuning import hosts
@@ -19,6 +19,7 @@ from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
 from cogjax.progress import say
+from cogjax.runs import tables
 from cogjax.runs.folder import Run, Settings
 from cogjax.training.folds import train_folds
 from cogjax_schemas.errors import CogjaxError
@@ -85,6 +86,7 @@ def train(
         tune_process()
     hosts.connect()
     corpora, folder = _training_corpora(sources, chosen), Run(run, model)
+    corpora = [_as_stored(folder, own) for own in corpora]
     pretrained = _pretrained(folder, str(model))
     # A run goes on under the form of the revision that it started with.
     revision = folder.settings().model_revision if folder.exists() else pretrained.checksum
@@ -98,7 +100,13 @@ def _train_shipped(run: Path, trainer: Trainer, corpora: list[Corpus]) -> pl.Dat
     """Its splits are the benchmark's, so it is also scored on the corpora that it may not learn from."""
     names = [corpus.name for corpus in corpora]
     unseen = [load_corpus(name) for name, entry in PUBLIC.items() if entry.scoring_only and name not in names]
-    return score_held_out(trainer, [*corpora, *unseen], run, outside={})
+    return score_held_out(trainer, list(map(without_other_definitions, [*corpora, *unseen])), run, outside={})
+
+
+def _as_stored(run: Run, corpus: Corpus) -> Corpus:
+    """A run goes on with its own copy of a public corpus, whose loader may have been corrected since."""
+    is_stored = corpus.name in PUBLIC and corpus.name in tables.corpus_names(run)
+    return tables.stored_corpus(run, corpus.name) if is_stored else corpus
 
 
 def _pretrained(run: Run, name: str) -> Pretrained:
