@@ -54,7 +54,8 @@ def features(
         columns=columns, header=header, where=where, marks=marks, encoding=encoding, as_is=as_is
     )
     table = cogjax.extract_features(file, lang, udpipe_model=udpipe_model, split=split, **reading)
-    text = "sentence_text" if "sentence_text" in table.columns else columns.get("text", "text")
+    names = ["sentence_text", columns.get("text", "text"), "sentence", *table.columns]
+    text = next(name for name in names if name in table.columns)
     write_or_preview(
         out,
         [table],

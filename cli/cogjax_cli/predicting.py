@@ -157,13 +157,14 @@ def calibrate(
         Option(metavar="DIR", help="A new folder for the calibrated model. Default: the run itself."),
     ] = None,
     run: ShippedOrRun = None,
+    lm: LanguageModel = None,
     model: MovedModel = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Fit a model to your readers, for `predict --run` to apply."""
     from cogjax.report.terminal import calibration
 
-    errors = cogjax.calibrate(file, run, out=out, overwrite=overwrite, model=model)
+    errors = cogjax.calibrate(file, run, out=out, lm=lm, overwrite=overwrite, model=model)
     print_tables(calibration(errors))
 
 

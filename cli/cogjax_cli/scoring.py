@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cogjax
-from cogjax_cli.options import MovedModel, Overwrite, RunFolder
+from cogjax_cli.options import LanguageModel, MovedModel, Overwrite, RunFolder
 from cogjax_cli.printing import print_notes, print_summary, print_tables
 from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_RUN
 
@@ -14,10 +14,11 @@ from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_RUN
 def evaluate(
     run: RunFolder = Path(DEFAULT_RUN),
     corpus: Annotated[str | None, Option(metavar="NAME|FILE", help="A corpus to add to the scores.")] = None,
+    lm: LanguageModel = None,
     model: MovedModel = None,
 ) -> None:
     """Score a run beside its baselines. With a new --run, score the shipped model into it."""
-    scored = cogjax.evaluate(run, corpus, model=model)["corpus"].unique(maintain_order=True).to_list()
+    scored = cogjax.evaluate(run, corpus, lm=lm, model=model)["corpus"].unique(maintain_order=True).to_list()
     print_summary(run, scored if corpus is None else scored[:1])
 
 

@@ -12,7 +12,6 @@ _MODELS = ("encoder_alone", "textbook", "length", "encoder_surprisal", "textbook
 
 
 def save_benchmark_figure(scores: pl.DataFrame, path: Path) -> None:
-    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
     rows = scores.filter(level="word", measure="total_duration", words="all")
     corpora = rows["corpus"].unique(maintain_order=True).to_list()
     values, gains = {}, {}

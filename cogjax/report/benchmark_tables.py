@@ -24,7 +24,6 @@ _VARIANTS = {
 
 
 def headline(scores: pl.DataFrame, level: str = "word") -> Titled:
-    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
     rows = scores.filter(measure="total_duration", level=level)
     table = _by_corpus(rows, {heading: ("all", model) for model, heading in _MODELS.items()})
     own = rows.filter(words="all", model="encoder_alone").rows_by_key("corpus", named=True, unique=True)
@@ -41,7 +40,6 @@ def headline(scores: pl.DataFrame, level: str = "word") -> Titled:
 
 
 def variants(scores: pl.DataFrame) -> Titled:
-    scores = scores if "words" in scores else scores.with_columns(words=pl.lit("all"))
     table = _by_corpus(scores.filter(measure="total_duration", level="word"), _VARIANTS)
     return "The same with more to go on, and without each sentence's first and last word", table
 
