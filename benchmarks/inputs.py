@@ -29,14 +29,7 @@ def english() -> pl.DataFrame:
     return pud().filter(language="en")
 
 
-def by_length() -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The shorter half of each language's sentences, and the longest quarter."""
-    length = pl.col("text").str.len_chars()
-    rank = (length.rank("ordinal") / pl.len()).over("language")
-    return pud().filter(rank <= 0.5), pud().filter(rank > 0.75)
-
-
-def drawn(words: int, languages: Sequence[str] = LANGUAGES) -> pl.DataFrame:
+def drawn(words: int, languages: Sequence[str]) -> pl.DataFrame:
     """Sentences of 20 words drawn at random. None repeats, which would spare cogjax the work."""
     random, rows = np.random.default_rng(words), []
     for code in languages:

@@ -1,9 +1,6 @@
 """cogjax's side of the comparisons."""
 
-import platform
-
 import jax
-import jax.numpy as jnp
 import numpy as np
 from workers import Contestant, serve
 
@@ -12,7 +9,6 @@ from cogjax.fine_tuning.batches import Batches, Examples
 from cogjax.fine_tuning.recipe import FineTuningRecipe
 from cogjax.fine_tuning.step import Step
 from cogjax.model import runtime
-from cogjax.model.layers import einsum
 from cogjax.model.packing import padded_mean
 from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
@@ -39,29 +35,15 @@ def step() -> Contestant:
     return Contestant(config.precision, work)
 
 
-def products() -> Contestant:
-    """Nothing but matrix products, in the shape of a training step's largest. A request gives their FLOPs."""
-    tune_process()
-    precision, (tokens, inputs, outputs) = runtime.resolve_precision(), (768, 768, 3072)
-    left, right = jnp.ones((tokens, inputs), precision), jnp.ones((inputs, outputs), precision)
-    multiply = jax.jit(einsum, static_argnums=0)
-
-    def work(operations: float) -> None:
-        for _ in range(round(operations / (2 * tokens * inputs * outputs))):
-            multiply("ti,io->to", left, right).block_until_ready()
-
-    return Contestant(f"Its {precision} products alone", work)
-
-
 def predict() -> Contestant:
     """The Python API as a user finds it, in a process that is not tuned."""
     model = cogjax.load()
 
     def work(request: dict) -> None:
-        model.predict({"text": request["texts"], "language": request["languages"]}, **request["options"])
+        model.predict(**request)
 
-    return Contestant(f"Python {platform.python_version()}, {runtime.inference_precision()}", work)
+    return Contestant(runtime.inference_precision(), work)
 
 
 if __name__ == "__main__":
-    serve({own.__name__: own for own in (step, products, predict)})
+    serve({own.__name__: own for own in (step, predict)})

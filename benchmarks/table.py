@@ -1,8 +1,9 @@
-"""The table that speed.py prints."""
+"""The Markdown tables that the speed scripts print."""
 
 import os
 import platform
 import re
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -16,27 +17,21 @@ class Row(NamedTuple):
     cogjax: str
     peer: str = ""
     result: str = ""
-    target: str = ""
 
 
-def race(work: str, ours_s: float, peer: str, peer_s: float, target: float | None = None) -> Row:
-    goal = f"{target:g}x" if target else ""
-    return Row(work, f"{ours_s:.2f} s", f"{peer}: {peer_s:.2f} s", f"{peer_s / ours_s:.1f}x", goal)
+def race(work: str, ours_s: float, peer: str, peer_s: float) -> Row:
+    return Row(work, f"{ours_s:.2f} s", f"{peer}: {peer_s:.2f} s", f"{peer_s / ours_s:.1f}x")
 
 
-def line(row: Row) -> str:
-    return f"| {' | '.join(row)} |"
+def line(cells: Iterable[object]) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
 
 
-def heading() -> list[str]:
+def heading(*titles: str) -> str:
     cpu = dict(re.findall(r"(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     name = cpu.get("model name", platform.machine())
     if cpu.get("vendor_id") == "AuthenticAMD" and cpu["cpu family"] in _AMD_FAMILIES:
         name += f" ({_AMD_FAMILIES[cpu['cpu family']]})"
     machine = f"{name}, {len(os.sched_getaffinity(0))} cores"
-    return [
-        f"{machine}, Python {platform.python_version()}, JAX {version('jax')}.",
-        "",
-        line(Row("Work", "cogjax", "Peer", "Result", "Target")),
-        "|---" * len(Row._fields) + "|",
-    ]
+    software = f"Python {platform.python_version()}, JAX {version('jax')}"
+    return f"{machine}, {software}.\n\n{line(titles)}\n{'|---' * len(titles)}|"

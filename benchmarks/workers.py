@@ -1,4 +1,4 @@
-"""Each contestant runs in a process of its own, so that turns can alternate."""
+"""Each contestant runs in a process of its own, so that neither's threads and settings touch the other."""
 
 import json
 import subprocess
