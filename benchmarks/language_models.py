@@ -46,8 +46,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=MODELS[1:])
     models = [DEFAULT_LANGUAGE_MODEL, *parser.parse_args().models]
-    print("| Corpus | Model | Mean bits | r with GPT-2 | GPT-2's bits per bit | ms per bit |")
-    print("|---" * 6 + "|")
+    print("| Corpus | Model | Mean bits | r with GPT-2 | ms per bit |")
+    print("|---" * 5 + "|")
     for corpus in ("provo", "ucl"):
         words = words_with_bits(corpus, models)
         for model in models:
@@ -55,7 +55,7 @@ def main() -> None:
             cost, error = cost_of_a_bit(words, model)
             print(
                 f"| {corpus} | {model} | {bits.mean():.2f} | {np.corrcoef(bits, usual)[0, 1]:.3f} "
-                f"| {np.polyfit(bits, usual, 1)[0]:.2f} | {cost:.2f} ± {error:.2f} |"
+                f"| {cost:.2f} ± {error:.2f} |"
             )
 
 
