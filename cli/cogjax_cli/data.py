@@ -13,13 +13,12 @@ from cogjax_cli.options import (
     Header,
     Language,
     Marks,
-    OptionalOut,
     Out,
     Overwrite,
-    Split,
     Where,
     column_map,
 )
+from cogjax_cli.printing import print_notes
 
 
 def fetch() -> None:
@@ -32,16 +31,14 @@ def export(
     out: Out,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a public corpus as a table of sentence means."""
+    """Write a public corpus as an imported table."""
     cogjax.export_corpus(corpus, out, overwrite=overwrite)
 
 
 def import_(
     files: Annotated[
         list[Path],
-        Argument(
-            help="Data Viewer or popEye reports, the GECO workbook, or any tables. Often one per reader."
-        ),
+        Argument(help="Reports of fixations, words or sentences: Data Viewer's, popEye's or any tables."),
     ],
     out: Out,
     lang: Language = None,
@@ -59,8 +56,11 @@ def import_(
         Option(help="How a sentence table defines first pass and regression: word_sum or sentence_region."),
     ] = None,
     texts: Annotated[
-        Path | None, Option(help="The full texts, one per line, for a report that shortens them.")
+        Path | None, Option(help="The full texts, one per line, for fixations or shortened labels.")
     ] = None,
+    fixation_limits: Annotated[
+        str, Option(metavar="MS,MS|none", help="The shortest and the longest fixation to keep.")
+    ] = "80,1200",
     family: Annotated[
         str | None,
         Option(metavar="NAME", help="Corpora of one family, such as meco, have the same text under each id."),
@@ -82,35 +82,11 @@ def import_(
         encoding=encoding,
         unit=unit,
         family=family,
+        fixation_limits=fixation_limits,
         overwrite=overwrite,
     )
 
 
-def features(
-    file: Annotated[
-        Path, Argument(help="A .conllu file, one sentence per line, or a table with a text column.")
-    ],
-    out: OptionalOut = None,
-    lang: Language = None,
-    udpipe_model: Annotated[
-        Path | None,
-        Option(help="Parse with this UDPipe 1 model. The published ones are for non-commercial use."),
-    ] = None,
-    column: Columns = None,
-    split: Split = False,
-    overwrite: Overwrite = False,
-) -> None:
-    """Compute the nine complexity features of each sentence."""
-    from cogjax.files.writing import check_output, write_table
-
-    check_output(out, overwrite)
-    table = cogjax.extract_features(
-        file, lang, udpipe_model=udpipe_model, columns=column_map(column), split=split
-    )
-    write_table(out, table, overwrite=overwrite)
-
-
 def doctor() -> None:
     """Show the devices, versions, data and caches."""
-    for name, fact in cogjax.doctor().items():
-        print(f"{name}: {fact}")
+    print_notes(f"{name}: {fact}" for name, fact in cogjax.doctor().items())

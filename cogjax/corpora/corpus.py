@@ -43,14 +43,11 @@ class Corpus:
     words: pl.DataFrame | None = None
     word_readings: pl.DataFrame | None = None
     split_unit: str = "text"  # what a fold holds out whole: a text, or a sentence
-    passages: bool | None = None  # whether readers saw running text; by default, what its texts' sizes say
     fixations: pl.DataFrame | None = None  # in the order of time; a trial is one reader on one text
 
     def __post_init__(self) -> None:
         for part, table in self.tables().items():
             setattr(self, part, validate(CONTRACTS[part], table, f"The {part} table of {self.name}"))
-        if self.passages is None:
-            self.passages = self.sentences.height >= 2 * self.sentences.n_unique(["language", "text_id"])
         if not self.measures and not _filled(self.words, WORD_MEASURES):
             raise CogjaxError(f"{self.name} has no values for any of {', '.join(WORD_MEASURES)}.")
 
@@ -59,7 +56,7 @@ class Corpus:
 
     def facts(self) -> dict[str, Any]:
         """Everything but the name and the tables."""
-        return {"definition": self.definition, "split_unit": self.split_unit, "passages": self.passages}
+        return {"definition": self.definition, "split_unit": self.split_unit}
 
     @property
     def measures(self) -> list[str]:

@@ -17,7 +17,6 @@ class Entry:
     load: Callable[[], Corpus]
     credit: str
     terms: str
-    passages: bool  # whether readers saw running text, and not single sentences
     split_unit: str = "text"
     family: str | None = None  # other corpora with this family and a text's id hold the same text
     scoring_only: bool = False  # its terms are unclear, so nothing that cogjax ships learns from it
@@ -33,7 +32,6 @@ PUBLIC = {
         geco.load_geco,
         "Cop et al. (2017)",
         "free to use with citation",
-        passages=True,
         split_unit="sentence",  # as in the paper
         companions=("meco",),
         late_visits=True,
@@ -44,7 +42,6 @@ PUBLIC = {
         meco.load_meco,
         "Siegelman et al. (2022), with word means and surprisal from Wilcox et al. (2023)",
         "CC BY 4.0",
-        passages=True,
         family="meco",
         structural_features=meco.structural_features,
     ),
@@ -53,7 +50,6 @@ PUBLIC = {
         provo.load_provo,
         "Luke and Christianson (2018)",
         "reported as CC BY 4.0",
-        passages=True,
         independent=True,
     ),
     "ucl": Entry(
@@ -61,7 +57,6 @@ PUBLIC = {
         ucl.load_ucl,
         "Frank et al. (2013)",
         "no licence stated",
-        passages=False,
         scoring_only=True,
         independent=True,
     ),
@@ -70,7 +65,6 @@ PUBLIC = {
         zuco.load_zuco,
         "Hollenstein et al. (2018, 2020)",
         "reported as CC BY 4.0",
-        passages=False,
         independent=True,
     ),
     "copco": Entry(
@@ -78,7 +72,6 @@ PUBLIC = {
         copco.load_copco,
         "Hollenstein et al. (2022)",
         "free to use, by its OSF page",
-        passages=True,
         independent=True,
     ),
     "hindi": Entry(
@@ -86,7 +79,6 @@ PUBLIC = {
         hindi.load_hindi,
         "Husain et al. (2015)",
         "MIT, as the package that redistributes it",
-        passages=False,
         independent=True,
     ),
     "psc": Entry(
@@ -94,7 +86,6 @@ PUBLIC = {
         psc.load_psc,
         "Kliegl et al. (2004, 2006)",
         "MIT, as redistributed by Vasishth and Engelmann (2021)",
-        passages=False,
         independent=True,
     ),
     "reading_brain": Entry(
@@ -102,7 +93,6 @@ PUBLIC = {
         reading_brain.load_reading_brain,
         "Li and Clariana (2019)",
         "CC0",
-        passages=False,
         independent=True,
     ),
     "mcfix": Entry(
@@ -110,7 +100,6 @@ PUBLIC = {
         mcfix.load_mcfix,
         "Li et al. (2023)",
         "no licence stated",
-        passages=True,
         split_unit="sentence",  # it is all one text
         scoring_only=True,
         independent=True,
@@ -125,7 +114,7 @@ def load_public(name: str) -> Corpus:
 def public_facts(corpus: Corpus) -> Corpus:
     """The corpus with what the registry says of it, if it is a public one."""
     if entry := PUBLIC.get(corpus.name):
-        corpus.split_unit, corpus.passages = entry.split_unit, entry.passages
+        corpus.split_unit = entry.split_unit
         if entry.family:
             corpus.sentences = corpus.sentences.with_columns(family=pl.lit(entry.family))
     return corpus

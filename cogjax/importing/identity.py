@@ -146,11 +146,16 @@ def _texts(versions: list[Version], sentences: list[list[Sentence]]) -> dict[tup
     names = [versions[group[0]].item or _fixed_trial([versions[i] for i in group]) for group in groups]
     if None in names or len(set(zip(languages, names, strict=True))) < len(groups):
         contents = ["".join(sentence.content for sentence in sentences[group[0]]) for group in groups]
-        names = ["t" + hashlib.sha256(content.encode()).hexdigest()[:12] for content in contents]
+        names = list(map(id_from_content, contents))
     texts: dict[tuple, list[int]] = {}
     for language, name, group in zip(languages, names, groups, strict=True):
         texts.setdefault((language, str(name)), []).extend(group)
     return texts
+
+
+def id_from_content(content: str) -> str:
+    """For a text that has no id in its report."""
+    return "t" + hashlib.sha256(content.encode()).hexdigest()[:12]
 
 
 def _fixed_trial(versions: list[Version]) -> str | None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC, load_public
-from cogjax.importing.storage import check_outputs, read_corpus, write_corpus
+from cogjax.files.writing import check_output
+from cogjax.importing.storage import read_corpus, write_corpus
 from cogjax_schemas.errors import CogjaxError
 
 CorpusSource = str | Path | Corpus
@@ -30,7 +31,7 @@ def export_corpus(name: str, out: str | Path, *, overwrite: bool = False) -> Cor
     """Write a public corpus in the layout of an imported table."""
     if name not in PUBLIC:
         raise CogjaxError(f"Unknown corpus {name!r}. Choose from: {', '.join(PUBLIC)}.")
-    check_outputs(Path(out), overwrite)
+    check_output(Path(out), overwrite)
     corpus = load_corpus(name)
     write_corpus(corpus, Path(out), overwrite=overwrite)
     return corpus

@@ -1,6 +1,5 @@
 """From a report's rows to a corpus, saying what was left out on the way."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,15 @@ import polars as pl
 
 from cogjax.corpora import meco_texts
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.naming import corpus_name
 from cogjax.importing import means
-from cogjax.importing.families import with_meco_family
+from cogjax.importing.families import with_family
+from cogjax.importing.first_passes import with_true_first_passes, without_first_passes
+from cogjax.importing.fixation_reports import corpus_of_fixations
 from cogjax.importing.identity import lay_out
 from cogjax.importing.options import Options
 from cogjax.importing.rows import Report, read_rows
+from cogjax.importing.values import doubt_times_of_a_region
 from cogjax.tables import doubts, formats, sentences
 from cogjax.tables.areas import are_letters
 from cogjax.tables.columns import Layout
@@ -25,8 +28,8 @@ from cogjax.tables.texts import Texts, texts_of_words
 from cogjax.tables.versions import Version, fill_gaps, find_versions, note_repeats, with_showings
 from cogjax.text.marks import without_marks
 from cogjax_schemas.errors import CogjaxError
-from cogjax_schemas.measures import DEFINITIONS, MEASURES, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
-from cogjax_schemas.names import SENTENCE_KEY, WORD_PATTERN
+from cogjax_schemas.measures import DEFINITIONS, SENTENCE_REGION, UNKNOWN, WORD_MEASURES, WORD_SUM
+from cogjax_schemas.names import SENTENCE_KEY, SIMULATED, WORD_PATTERN
 
 _MOST_IN_PHRASES = 0.2  # of the areas, for their sum to count as a sum over words
 
@@ -35,12 +38,20 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     """The corpus, and a log of what was read and what was excluded."""
     log = Log(list(map(str, paths)), options.as_is)
     report = read_rows(paths, options, log)
+    name = corpus_name(paths[0], simulated=SIMULATED in report.rows.columns)
+    build = corpus_of_fixations if report.format in formats.FIXATION_FORMATS else _corpus_of_measures
+    corpus = build(name, report, options, log)
+    log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
+    return corpus, log
+
+
+def _corpus_of_measures(name: str, report: Report, options: Options, log: Log) -> Corpus:
     by_word, by_reader = "word" in report.names, "reader" in report.rows.columns
     with log.collecting():
         texts = _word_texts(report, options, log) if by_word else _sentence_texts(report, options, log)
         definition = _definition(report, texts, options.definition, log)
-    measures = [name for name in WORD_MEASURES if name in report.rows.columns]
-    if not log.problems and not any(report.rows[name].count() for name in measures):
+    measures = [column for column in report.rows if column.name in WORD_MEASURES]
+    if not log.problems and not any(column.count() for column in measures):
         log.problems.append(f"{log.source} has no values for any measure.")
     log.refuse_if_any()
 
@@ -52,20 +63,14 @@ def read_report(paths: Sequence[Path], options: Options) -> tuple[Corpus, Log]:
     # A file without a reader column may hold means, unless other files have the same sentences.
     read_by_several = rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)
     if by_word and ("reader" in report.names or read_by_several):
-        rows = means.with_rates(rows)
+        rows = with_true_first_passes(means.with_rates(rows), report, log)
     if by_word and any(are_letters(list(version.content.values())) for version in texts.versions):
-        rows = _without_first_pass(rows, log)
-    rows = _with_family(rows, report, options.family, log)
+        rows = without_first_passes(rows, "a word's first pass does not follow from its letters'.", log)
+    rows = with_family(rows, report, options.family, log)
     tables: dict[str, Any] = means.sentence_tables(rows, by_reader, log)
     if by_word:
         tables |= means.word_tables(rows, _words(rows, tables["sentences"], texts), by_reader, log)
-    corpus = Corpus(corpus_name(paths[0]), definition, **tables)
-    log.understood += [f"Sentence: {text}" for text in corpus.sentences["text"].head(2)]
-    return corpus, log
-
-
-def corpus_name(path: Path) -> str:
-    return re.sub(r"\W+", "_", path.stem)
+    return Corpus(name, definition, **tables)
 
 
 def _word_texts(report: Report, options: Options, log: Log) -> Texts:
@@ -85,6 +90,7 @@ def _word_texts(report: Report, options: Options, log: Log) -> Texts:
 
 def _sentence_texts(report: Report, options: Options, log: Log) -> Texts:
     doubt_text(report.rows, log)
+    doubt_times_of_a_region(report.rows, report.sample.columns, log)
     texts, note = without_marks(report.rows["text"], options.marks)
     log.notes += filter(None, [note])
     rows = with_showings(report.rows.with_columns(text=texts), log.source)
@@ -119,30 +125,6 @@ def _definition_by_areas(found: list[Sentence]) -> str:
     if sum(size > 1 for size in sizes) <= _MOST_IN_PHRASES * len(sizes):
         return WORD_SUM
     return SENTENCE_REGION if len(sizes) == len(found) else UNKNOWN
-
-
-def _without_first_pass(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    if dropped := [name for name in WORD_MEASURES if name in rows.columns and MEASURES[name].first_pass]:
-        log.notes.append(
-            f"Left out {', '.join(dropped)}: a word's first pass does not follow from its letters'."
-        )
-    return rows.drop(dropped)
-
-
-def _with_family(rows: pl.DataFrame, report: Report, family: str | None, log: Log) -> pl.DataFrame:
-    if (
-        report.format in formats.POPEYE
-        and family in (None, meco_texts.FAMILY)
-        and "family" not in rows.columns
-    ):
-        rows = with_meco_family(rows, not family and report.names.get("reader") == "uniform_id", log)
-    if not family:
-        return rows
-    if rows["text_id"].str.contains(r"^t[0-9a-f]{12}$").all():
-        raise CogjaxError(
-            f"A family matches texts by their ids, and {log.source} has none. Pass --column text_id=NAME."
-        )
-    return rows.with_columns(family=pl.lit(family))
 
 
 def _words(rows: pl.DataFrame, kept: pl.DataFrame, texts: Texts) -> pl.DataFrame:

@@ -11,10 +11,11 @@ import polars as pl
 from cogjax.files.headers import ask_for_header, find_column
 from cogjax.files.reading import is_filled, read_chunks
 from cogjax.files.text import InputFile, header_names
+from cogjax.importing.fixation_rows import on_the_text, recognize_fixations, with_fixation_values
 from cogjax.importing.options import Options
 from cogjax.importing.values import with_values
 from cogjax.tables import formats
-from cogjax.tables.columns import SAMPLE_ROWS, doubt_sentences, recognize, under_our_names
+from cogjax.tables.columns import SAMPLE_ROWS, Layout, doubt_sentences, recognize, under_our_names
 from cogjax.tables.formats import GO_PAST, Format
 from cogjax.tables.places import placed
 from cogjax.tables.problems import Log
@@ -22,7 +23,7 @@ from cogjax.tables.selecting import Selection, practice_hint
 from cogjax.text.languages import language_code
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import SENTENCE_MEASURES, WORD_MEASURES
-from cogjax_schemas.names import ROW
+from cogjax_schemas.names import ROW, SIMULATED
 
 _ONLY_FOR_WORDS = {*WORD_MEASURES, "surprisal", formats.HAS_FIRST_PASS, "word_id"} - {
     *SENTENCE_MEASURES,
@@ -69,12 +70,22 @@ def read_rows(paths: Sequence[Path], options: Options, log: Log) -> Report:
         tables.append(rows)
     rows = pl.concat(tables, how="diagonal")
     _describe(first, rows.height, log)
+    rows = _with_simulated_flag(rows)
+    if first.format in formats.FIXATION_FORMATS:
+        rows = on_the_text(rows, first.format, log)
     rows = placed(rows, first.format, first.names, language, log)
     if "language" not in first.names and rows["language"].null_count():
         log.problems.append(
             f"{log.source} has no language column. Name its language with --lang, as in --lang en."
         )
     return first._replace(rows=rows)
+
+
+def _with_simulated_flag(rows: pl.DataFrame) -> pl.DataFrame:
+    """The column stays only if it says so for some row."""
+    if SIMULATED in rows.columns and rows[SIMULATED].str.to_lowercase().is_in(["true", "1", "yes"]).any():
+        return rows
+    return rows.drop(SIMULATED, strict=False)
 
 
 def _read_file(file: InputFile, options: Options, selection: Selection, log: Log) -> Report | None:
@@ -90,15 +101,21 @@ def _read_file(file: InputFile, options: Options, selection: Selection, log: Log
         log.notes.append(f"{file} has no rows to import.")
         return None
     sample = pl.concat(opening).head(SAMPLE_ROWS)
-    format, names = recognize(sample, mapped, file)
-    if "text" in names and "word" not in names:
-        doubt_sentences(sample, names, log)
-    if "word" not in names:
-        names = {name: column for name, column in names.items() if name not in _ONLY_FOR_WORDS}
+    format, names = recognize_fixations(sample, mapped) or _recognize_measures(sample, mapped, file, log)
     _check_columns(file, sample.columns[1:], format, names, mapped, log)
-    table = pl.concat(opening if len(opening) == 1 else tables(only_known=True))
-    rows = with_values(under_our_names(table, names), names, options.unit, str(file), log)
-    return Report(format, names, rows, sample)
+    rows = under_our_names(pl.concat(opening if len(opening) == 1 else tables(only_known=True)), names)
+    if format in formats.FIXATION_FORMATS:
+        return Report(format, names, with_fixation_values(rows, names, options.unit, str(file)), sample)
+    return Report(format, names, with_values(rows, names, options.unit, str(file), log), sample)
+
+
+def _recognize_measures(sample: pl.DataFrame, mapped: dict[str, str], file: InputFile, log: Log) -> Layout:
+    format, names = layout = recognize(sample, mapped, file)
+    if "word" in names:
+        return layout
+    if "text" in names:
+        doubt_sentences(sample, names, log)
+    return Layout(format, {name: column for name, column in names.items() if name not in _ONLY_FOR_WORDS})
 
 
 def _check_columns(
@@ -110,19 +127,17 @@ def _check_columns(
     log: Log,
 ) -> None:
     missing = [column for column in mapped.values() if not find_column(columns, column)]
-    has_text = "text" in names or "word" in names
-    given = {*names, *mapped}
-    if given.isdisjoint(("text", "word")):
-        missing.append(_usual_names(format, ("text", "word")))
-    measures = WORD_MEASURES if "word" in names or not has_text else SENTENCE_MEASURES
-    if given.isdisjoint(measures) and not given.issuperset(GO_PAST):
-        missing.append(_usual_names(format, measures))
+    measures = WORD_MEASURES if "word" in names or "text" not in names else SENTENCE_MEASURES
+    needs = [("text", "word")] if set(GO_PAST) <= {*names, *mapped} else [("text", "word"), measures]
+    if format in formats.FIXATION_FORMATS:
+        needs = [("fixation_duration",), ("word_id",)]
+    missing += [_usual_names(format, need) for need in needs if {*names, *mapped}.isdisjoint(need)]
     if missing:
         problem = (
             f"{file} has no column {', and no '.join(missing)}. Its columns are: {', '.join(columns)}. "
             "Map one with --column OURS=THEIRS."
         )
-        if not has_text:
+        if format in formats.FIXATION_FORMATS or {"text", "word"}.isdisjoint(names):
             raise CogjaxError(f"{problem} {ask_for_header(columns)}")
         log.problems.append(problem)
 

@@ -21,19 +21,21 @@ STAMP = "stamp"
 class SideFile(NamedTuple):
     tag: str  # in its name
     row_counts: str  # the table's column with each sentence's number of rows in it
+    part: str  # the table of the corpus that it holds
 
     def beside(self, table: Path) -> Path:
         return table.with_stem(f"{table.stem}.{self.tag}")
 
 
-READERS = SideFile("readers", "reader_rows")
-WORDS = SideFile("words", "word_rows")  # per reader, or the means if there is nothing else
-WORD_MEANS = SideFile("word_means", "word_mean_rows")
-SIDE_FILES = (READERS, WORDS, WORD_MEANS)
+READERS = SideFile("readers", "reader_rows", "readings")
+WORDS = SideFile("words", "word_rows", "words")  # per reader, or the means if there is nothing else
+WORD_MEANS = SideFile("word_means", "word_mean_rows", "words")
+FIXATIONS = SideFile("fixations", "fixation_rows", "fixations")
+SIDE_FILES = (READERS, WORDS, WORD_MEANS, FIXATIONS)
 
 
 def tables_of(corpus: Corpus) -> dict[SideFile, pl.DataFrame]:
-    tables = {READERS: corpus.readings, WORDS: corpus.words}
+    tables = {READERS: corpus.readings, WORDS: corpus.words, FIXATIONS: corpus.fixations}
     if corpus.word_readings is not None:
         tables |= {WORDS: corpus.word_readings, WORD_MEANS: corpus.words}
     return {side: table for side, table in tables.items() if table is not None}
@@ -81,7 +83,7 @@ def read(path: Path, sides: list[SideFile], sentences: pl.DataFrame) -> dict[str
                 f"{file} is missing, and belongs to {path}. Put it back, or import again. To do without it, "
                 f"delete the column {side.row_counts}."
             )
-        part = "readings" if side is READERS else "words"
+        part = side.part
         table = read_stored(file, part).join(sentences, SENTENCE_KEY, how="semi", maintain_order="left")
         if mismatch := _mismatch(side, table, sentences):
             raise CogjaxError(
@@ -105,7 +107,9 @@ def _mismatch(side: SideFile, table: pl.DataFrame, sentences: pl.DataFrame) -> s
             return "rows were lost or added"
     elif table.is_empty():
         return "it has none of that table's sentences"
-    return _other_means(table, sentences) if side is READERS else _other_words(table, sentences)
+    if side is READERS:
+        return _other_means(table, sentences)
+    return _other_words(table, sentences) if side.part == "words" else None
 
 
 def _other_means(readings: pl.DataFrame, sentences: pl.DataFrame) -> str | None:

@@ -1,6 +1,6 @@
-"""A corpus as files: the sentence means, and beside them the rows per reader and per word.
+"""A corpus as files: the sentence means, and beside them the rows per reader, word and fixation.
 
-In format 2, every file has the same `stamp`, and each sentence says how many rows it has in each side file.
+Since format 2, all files have one `stamp`, and each sentence says how many rows it has in each side file.
 So a side file that is missing, stale or cut short is noticed, while sentences can still be filtered out.
 """
 
@@ -12,19 +12,22 @@ from typing import Unpack
 import polars as pl
 
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.naming import corpus_name
+from cogjax.files.inputs import protect_inputs
 from cogjax.files.writing import check_output, write_together
 from cogjax.importing import side_files
-from cogjax.importing.options import Options
-from cogjax.importing.reports import corpus_name, read_report
+from cogjax.importing.options import FIXATION_LIMITS, Options, as_limits
+from cogjax.importing.reports import read_report
 from cogjax.importing.side_files import SIDE_FILES, STAMP, SideFile, header_of, read_stored
 from cogjax.progress import say
 from cogjax.tables.options import ReadOptions
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import DEFINITIONS, SENTENCE_MEASURES
-from cogjax_schemas.names import SENTENCE_KEY
+from cogjax_schemas.names import SENTENCE_KEY, SIMULATED
 
-_STAMP_PREFIX = "cogjax2_"
-_FACTS = {"definition": DEFINITIONS, "split_unit": ("text", "sentence"), "passages": ("true", "false")}
+_STAMP_PREFIX = "cogjax3_"
+_KNOWN_PREFIXES = ("cogjax2_", _STAMP_PREFIX)
+_FACTS = {"definition": DEFINITIONS, "split_unit": ("text", "sentence"), SIMULATED: ("true", "false")}
 
 
 def import_corpus(
@@ -36,12 +39,14 @@ def import_corpus(
     texts: str | Path | None = None,
     unit: str | None = None,
     family: str | None = None,
+    fixation_limits: str | tuple[float, float] | None = FIXATION_LIMITS,
     overwrite: bool = False,
     **read_options: Unpack[ReadOptions],
 ) -> Corpus:
     """Read an eye-tracking report and write it as tables that `train`, `evaluate` and `calibrate` take.
 
     `file` may be several files, such as one per reader. `where` holds conditions such as `practice!=True`.
+    `fixation_limits` are the shortest and the longest fixation to keep, in ms, and None keeps all.
     """
     paths = [Path(file)] if isinstance(file, str | Path) else list(map(Path, file))
     if not paths:
@@ -52,29 +57,24 @@ def import_corpus(
         texts=Path(texts) if texts else None,
         unit=unit,
         family=family,
+        limits=as_limits(fixation_limits),
         **read_options,
     )
-    for output in check_outputs(Path(out), overwrite):
-        if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
-            raise CogjaxError(f"Writing {output} would replace the report itself. Choose another --out.")
+    protect_inputs([*paths, texts], [out, *(side.beside(Path(out)) for side in SIDE_FILES)])
+    check_output(Path(out), overwrite)
     corpus, log = read_report(paths, options)
     for note in log.understood + log.notes:
         say(note)
-    corpus.name = corpus_name(Path(out))
+    corpus.name = corpus_name(Path(out), simulated=corpus.is_simulated)
     write_corpus(corpus, Path(out), overwrite=overwrite)
     return corpus
-
-
-def check_outputs(out: Path, overwrite: bool) -> list[Path]:
-    """Call this before the work. Returns the files that writing may replace."""
-    check_output(out, overwrite)
-    return [out, *(side.beside(out) for side in SIDE_FILES)]
 
 
 def write_corpus(corpus: Corpus, out: Path, *, overwrite: bool = True) -> None:
     """Replaces the table and its own side files together, and never a file that only has such a name."""
     stamp = pl.lit(_STAMP_PREFIX + corpus.checksum()[:12]).alias(STAMP)
-    sentences = corpus.sentences.with_columns(**{name: pl.lit(fact) for name, fact in corpus.facts().items()})
+    facts = corpus.facts() | ({SIMULATED: True} if corpus.is_simulated else {})
+    sentences = corpus.sentences.with_columns(**{name: pl.lit(fact) for name, fact in facts.items()})
     beside = {}
     for side, table in side_files.tables_of(corpus).items():
         counts = table.group_by(SENTENCE_KEY).len(side.row_counts)
@@ -107,7 +107,7 @@ def _is_replaceable(path: Path, out: Path, new_stamp: str) -> bool:
 def read_corpus(path: Path) -> Corpus:
     """An imported table, or any report that needs no options to import."""
     first = header_of(path)
-    if _is_stamped(first) and not first[STAMP][0].startswith(_STAMP_PREFIX):
+    if _is_stamped(first) and not first[STAMP][0].startswith(_KNOWN_PREFIXES):
         raise CogjaxError(f"{path} was written by a later version. Upgrade cogjax.")
     if (_is_stamped(first) and "text" in first.columns) or _is_format_1(first):
         return _read_imported(path)
@@ -136,11 +136,10 @@ def _read_imported(path: Path) -> Corpus:
         if others or facts[name] not in _FACTS[name]:
             raise CogjaxError(f"{path} must have the same {name} in all rows: {' or '.join(_FACTS[name])}.")
     return Corpus(
-        corpus_name(path),
+        corpus_name(path, simulated=facts.get(SIMULATED) == "true"),
         facts.get("definition", "unknown"),
         side_files.contract_columns(table, "sentences"),
         split_unit=facts.get("split_unit", "text"),
-        passages=facts["passages"] == "true" if "passages" in facts else None,
         **side_files.read(path, _side_files_of(path, table), table),
     )
 

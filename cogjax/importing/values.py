@@ -1,5 +1,7 @@
 """The numbers of one file: parsed, checked, and in ms."""
 
+import re
+
 import polars as pl
 
 from cogjax.files.numbers import parse_numbers
@@ -13,6 +15,8 @@ _FLAGS = ("skip_rate", "regression_rate", "first_pass_skip_rate", HAS_FIRST_PASS
 # People read at about 40 ms a character, so these bounds only tell one unit from another.
 _LEAST_MS_PER_CHARACTER, _MOST_MS_PER_CHARACTER = 2, 4000
 _LEAST_MS = 8  # the logarithm of a reading time is less
+_QUICKEST_MS_PER_CHARACTER = 25  # for a whole sentence
+_OF_A_REGION = re.compile(r"(?i)region|target|critical|first.?fix|^(ia|roi|aoi|ffd)(\b|_)")
 
 
 def with_values(
@@ -56,3 +60,18 @@ def _in_milliseconds(
                 f"credible as reading time. {remedy}"
             )
     return rows
+
+
+def doubt_times_of_a_region(rows: pl.DataFrame, columns: list[str], log: Log) -> None:
+    """A report on target regions has the whole sentence beside the times of a word or two."""
+    measure = next((name for name in ("total_duration", "first_pass_duration") if name in rows.columns), None)
+    sign = next(filter(_OF_A_REGION.search, columns), None)
+    if measure and sign:
+        per_character = pl.col(measure) / pl.col("text").str.len_chars()
+        pace = rows.select(per_character.filter(per_character > 0).median()).item()
+        if pace and pace < _QUICKEST_MS_PER_CHARACTER:
+            log.doubt(
+                f"{log.source} has a column {sign}, and its times are too short for its sentences "
+                f"({pace:.0f} ms a character), so they seem to be those of one region. Export a row for "
+                "every word, or the fixations."
+            )

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from cogjax_schemas.measures import WORD_MEASURES
-from cogjax_schemas.names import STRUCTURAL_FEATURES
+from cogjax_schemas.names import SIMULATED, STRUCTURAL_FEATURES
 
 Columns = dict[str, tuple[str, ...]]  # for each of our columns, their names, the most certain first
 
@@ -12,7 +12,8 @@ GO_PAST = ("go_past_duration", "selective_go_past_duration")  # regression durat
 HAS_FIRST_PASS = "has_first_pass"  # stands in for a missing first_pass_skip_rate
 SENTENCE_FACTS = ("text_order", "family", *STRUCTURAL_FEATURES)
 PLACES = ("reader", "language", "trial", "text_id", "condition", "sentence_id", "word_id")
-LABELS = (*PLACES, "word", "text", "definition", "family")  # every other column holds numbers
+# Every other column holds numbers.
+LABELS = (*PLACES, "word", "text", "definition", "family", "item", SIMULATED)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -124,11 +125,11 @@ POPEYE_SENTENCES = _format(
 TABLE = _format(
     "table",
     (),
-    _own(["definition", *STRUCTURAL_FEATURES])
+    _own(["definition", SIMULATED, *STRUCTURAL_FEATURES])
     | {
         "trial": ("trial", *_numbered("trial")),
         "condition": ("condition", "cond"),
-        "sentence_id": _numbered("sentence", "sent"),
+        "sentence_id": ("sentence_in_text", *_numbered("sentence", "sent")),
         "word_id": (*_numbered("word"), "word_pos", "word_position", "IA_ID", "ianum"),
         "word": ("word", "IA_LABEL", "ia"),
         "text": ("text", "sentence"),
@@ -136,5 +137,63 @@ TABLE = _format(
     },
 )
 FORMATS = (GECO, DATA_VIEWER, POPEYE_WORDS, POPEYE_SENTENCES, TABLE)
-POPEYE = (POPEYE_WORDS, POPEYE_SENTENCES)
-KNOWN_NAMES = {name for format in FORMATS for names in format.columns.values() for name in names}
+
+
+def _fixation_format(name: str, marks: Iterable[str], columns: Columns) -> Format:
+    """Any report may hold the experimenter's own columns, under a table's usual names."""
+    usual = {
+        name: TABLE.columns[name] for name in ("reader", "language", "trial", "text_id", "condition", "text")
+    }
+    return Format(name, tuple(columns[mark] for mark in marks), _merged(columns, usual))
+
+
+DATA_VIEWER_FIXATIONS = _fixation_format(
+    "Data Viewer fixation report",
+    ("fixation_duration",),
+    {
+        "fixation_duration": ("CURRENT_FIX_DURATION",),
+        "fixation_number": ("CURRENT_FIX_INDEX",),
+        "word_id": ("CURRENT_FIX_INTEREST_AREA_ID", "CURRENT_FIX_INTEREST_AREA_INDEX"),
+        "word": ("CURRENT_FIX_INTEREST_AREA_LABEL",),
+        "reader": DATA_VIEWER.columns["reader"],
+        "trial": ("TRIAL_INDEX",),
+        "sentence_id": TABLE.columns["sentence_id"],
+    },
+)
+POPEYE_FIXATIONS = _fixation_format(
+    "popEye fixation report",
+    ("trial", "fixation_number", "fixation_duration"),
+    {
+        "fixation_duration": ("dur",),
+        "fixation_number": ("fixid",),
+        "word_id": ("wordnum", "ianum"),
+        "word": ("word", "ia"),
+        "reader": _POPEYE["reader"],
+        "trial": ("trialid",),
+    },
+)
+SIMULATED_FIXATIONS = _fixation_format(
+    "table of simulated fixations",
+    ("trial", "fixation_duration", SIMULATED),
+    _own(["fixation_duration", SIMULATED, "reader"])
+    | {
+        "trial": ("text_number",),
+        "sentence_id": ("sentence_in_text",),
+        "word_id": ("word_number",),
+        "text": ("sentence_text",),
+    },
+)
+FIXATION_TABLE = _fixation_format(
+    "table of fixations",
+    (),
+    {name: TABLE.columns[name] for name in ("sentence_id", "word_id", "word", SIMULATED)}
+    | {
+        "fixation_duration": ("fixation_duration", "fix_duration", "fix_dur"),
+        "fixation_number": _numbered("fixation", "fix"),
+    },
+)
+FIXATION_FORMATS = (DATA_VIEWER_FIXATIONS, POPEYE_FIXATIONS, SIMULATED_FIXATIONS, FIXATION_TABLE)
+POPEYE = (POPEYE_WORDS, POPEYE_SENTENCES, POPEYE_FIXATIONS)
+KNOWN_NAMES = {
+    name for format in (*FORMATS, *FIXATION_FORMATS) for names in format.columns.values() for name in names
+}

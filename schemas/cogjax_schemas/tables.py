@@ -58,12 +58,20 @@ class ReportedValues(WordMeasures):
     selective_go_past_duration: float | None = _amount()
 
 
+class ReportedFixations(Table):
+    """The numbers in a user's report of fixations."""
+
+    fixation_duration: float = _amount()
+    fixation_number: float | None = _amount()
+
+
 class Sentences(Measures, SentenceKey):
     """Means over readers."""
 
     text: str = pa.Field(str_contains=r"\S")
     text_order: float | None = pa.Field(in_range={"min_value": 1, "max_value": 1e9}, nullable=True)
     family: str | None = pa.Field(nullable=True)  # with text_id, names a text across corpora
+    item: str | None = pa.Field(nullable=True)  # texts of one item are its wordings, and share a fold
 
     class Config:
         unique = list(names.SENTENCE_KEY)

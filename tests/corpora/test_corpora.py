@@ -137,6 +137,7 @@ def test_areas_match_words_across_hyphens_and_gaps():
     assert list(pairs) == [(0, 0), (1, 1), (1, 2), (3, 3)]
 
 
+@pytest.mark.slow
 def test_exports_have_the_published_sizes(real_data, tmp_path):
     for name in ("geco", "meco"):
         exported = cogjax.export_corpus(name, tmp_path / f"{name}.tsv")
@@ -145,6 +146,7 @@ def test_exports_have_the_published_sizes(real_data, tmp_path):
     assert dict(exported.sentences["language"].value_counts().rows()) == COUNTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", sorted(set(COUNTS) - {"et", "it"}))
 def test_meco_equals_the_authors_tables(meco, language):
     theirs = pl.read_csv(
@@ -158,6 +160,7 @@ def test_meco_equals_the_authors_tables(meco, language):
     )
 
 
+@pytest.mark.slow
 def test_mecos_quotation_marks_are_those_of_its_word_files(meco):
     for language in meco_texts.WITH_WORDS:
         areas = meco_texts.word_means(language)
@@ -168,6 +171,7 @@ def test_mecos_quotation_marks_are_those_of_its_word_files(meco):
     assert meco.sentences["text"].str.contains('"').sum() > 22
 
 
+@pytest.mark.slow
 def test_mecos_own_report_imports_to_the_same_means(meco):
     imported = read_report(sources.fetch("meco/sentence_data_first.csv"))[0].sentences
     assert imported.height == meco.sentences.height - 16  # this release lacks one text in et and in it

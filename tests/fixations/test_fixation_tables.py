@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
+from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_fixations
 from cogjax.fixations.strays import are_strays
 from cogjax_schemas.measures import Level
 

@@ -205,6 +205,7 @@ def popeye_words(language, text):
 @pytest.mark.parametrize("kind", ["csv", "rda"])
 def test_popeye_words(tmp_path, kind):
     frame, path = popeye_words("ee", "Kass magab siin."), tmp_path / f"report.{kind}"
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number").columns, object))
     frame.to_csv(path, na_rep="NA") if kind == "csv" else rdata.write_rda(path, {"joint.data": frame})
     assert read_report(path)[0].sentences.row(0) == ("et", "1", 1, "Kass magab siin.", 2, 400, 300, 200)
 
@@ -264,5 +265,5 @@ def test_a_sentence_table_with_a_target_word_is_not_read_as_words(write):
 
 def test_import_never_replaces_its_input(write):
     path = write("a.csv", "text,total_duration\nHello.,100\n")
-    with pytest.raises(CogjaxError, match="the report itself"):
+    with pytest.raises(CogjaxError, match="would replace the input"):
         cogjax.import_corpus(path, path, "en", overwrite=True)

@@ -30,7 +30,7 @@ def store(write, tmp_path):
 
 def test_a_stored_table_of_format_2_opens_whole():
     corpus = cogjax.load_corpus(TESTS / "format_2/imported/simulated.csv")
-    assert corpus.facts() == {"definition": "word_sum", "split_unit": "text", "passages": True}
+    assert corpus.facts() == {"definition": "word_sum", "split_unit": "text"}
     assert corpus.sentences["family", "text_id", "text", "total_duration"].rows() == [
         ("owls", "7", "Owls hunt.", 450),
         ("owls", "7", "Mice hide.", 500),
@@ -144,6 +144,6 @@ def test_an_import_can_be_repeated_after_a_full_disk(store, tmp_path, monkeypatc
 def test_a_later_format_is_refused(store, tmp_path):
     store()
     table = tmp_path / "study.csv"
-    table.write_text(table.read_text().replace("cogjax2_", "cogjax3_"))
+    table.write_text(table.read_text().replace("cogjax3_", "cogjax4_"))
     with pytest.raises(CogjaxError, match="Upgrade cogjax"):
         cogjax.load_corpus(table)

@@ -5,8 +5,8 @@ The go-past times of its published word files are wrong, so every measure comes 
 
 import polars as pl
 
+from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_fixations
 from cogjax.corpora.sources import fetch, files_in
 from cogjax.fixations.strays import are_strays
 from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY

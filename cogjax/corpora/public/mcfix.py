@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from cogjax.corpora.building import from_means
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_means
 from cogjax.corpora.sources import fetch
 
 

@@ -4,8 +4,8 @@ import warnings
 
 import polars as pl
 
+from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_fixations
 from cogjax.corpora.sources import fetch
 from cogjax.files.reading import from_pandas
 

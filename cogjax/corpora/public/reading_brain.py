@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_fixations
 from cogjax.corpora.sources import fetch, files_in
 from cogjax_schemas.names import WORD_KEY
 

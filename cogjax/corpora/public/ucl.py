@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.public.building import from_fixations
 from cogjax.corpora.sources import fetch
 
 _NOT_NATIVE = [22, 24, 26, 27, 34, 36]
