@@ -33,8 +33,11 @@ def _against_baselines(scored: Scored, level: Level) -> str:
         f"On {corpus}, r² for a {level}'s {label(measure).lower()} is {number(model['value'])}, against "
         f"{' and '.join(rivals)}. The gain over length is {gain}{_verdict(model)}."
     )
+    for name in ("encoder_surprisal", "textbook_surprisal", "encoder_calibrated"):
+        if name in models:
+            text += f" {label(name)}: {number(models[name]['value'])}."
     ceiling = scored.ceiling(level, measure)
-    return text if ceiling is None else f"{text} The noise ceiling is {number(ceiling, 2)}."
+    return text if ceiling is None else f"{text} The noise ceiling is {number(ceiling)}."
 
 
 def _verdict(model: dict) -> str:

@@ -31,25 +31,27 @@ _EXPLANATIONS = {
     "Plain r²": "Plain is the model without context, surprisal or calibration.",
     "Textbook r²": "Textbook is a regression on length and frequency, and Length one on length.",
 }
-# Where a corpus was also scored in these ways, they are what the user asked for. A later one wins.
+# Where a corpus was also scored in these ways, they are what the user asked for.
 _STAND_INS = {
-    "with surprisal": {"encoder": "encoder_surprisal", "textbook": "textbook_surprisal"},
-    "calibrated": {"encoder": "encoder_calibrated"},
+    ", with surprisal": {"encoder": "encoder_surprisal", "textbook": "textbook_surprisal"},
+    ", calibrated": {"encoder": "encoder_calibrated"},
 }
 
 
 def summary(path: Path, corpora: Sequence[str]) -> tuple[str, pl.DataFrame, list[str]]:
     """A title, the model beside its baselines on these corpora, and notes."""
     run = Run(path)
-    groups = _shown_measures(tables.stored_result(run, "scores"), corpora)
-    means = tables.stored_result(run, "intervals").filter(language="all")
-    has_words = any("word" in group["level"] for group in groups)
-    columns = _COLUMNS if has_words else _COLUMNS | _PAPER_COLUMNS
-    rows = [row for group in groups for row in _rows(group, means, columns)]
+    groups = _scored_measures(tables.stored_result(run, "scores"), corpora)
+    means = tables.stored_result(run, "intervals").filter(pl.col("corpus").is_in(corpora), language="all")
+    columns = _COLUMNS if "word" in means["level"] else _COLUMNS | _PAPER_COLUMNS
+    rows = list(_rows(groups, means, columns))
+    if len(rows) > _MOST_ROWS:
+        groups = [group.filter(measure=lead_measure(group["measure"].to_list())) for group in groups]
+        rows = list(_rows(groups, means, columns))
     table = text_table(["Measure", *columns], rows)
     table = table.drop(name for name in columns if table[name].is_in(["", number(None)]).all())
     notes = [text for heading, text in _EXPLANATIONS.items() if heading in table.columns]
-    if "encoder_calibrated" in means.filter(pl.col("corpus").is_in(corpora))["model"]:
+    if "encoder_calibrated" in means["model"]:
         notes.append("Only the model is calibrated, and not the baselines.")
     if not all(group["comparable"].all() for group in groups):
         notes.append(f"{NOT_COMPARABLE}.")
@@ -59,35 +61,33 @@ def summary(path: Path, corpora: Sequence[str]) -> tuple[str, pl.DataFrame, list
     return title, table, [*notes, f"Every score and interval: cogjax report --run {path}"]
 
 
-def _shown_measures(scores: pl.DataFrame, corpora: Sequence[str]) -> list[pl.DataFrame]:
-    """For each corpus and level, all measures if there is room, and else one."""
+def _scored_measures(scores: pl.DataFrame, corpora: Sequence[str]) -> list[pl.DataFrame]:
+    """A table for each corpus and level."""
     chosen = {"corpus": corpora, "level": ["word", "sentence"], "measure": WORD_MEASURES}
     own = scores.filter(*(pl.col(name).is_in(values) for name, values in chosen.items()), model="encoder")
     series = own.group_by(*chosen).agg(pl.col("comparable").all())
-    series = series.sort(in_order(name, values) for name, values in chosen.items())
-    groups = series.partition_by("corpus", "level")
-    if series.height + len(groups) <= _MOST_ROWS:
-        return groups
-    return [group.filter(measure=lead_measure(group["measure"].to_list())) for group in groups]
+    return series.sort(in_order(name, values) for name, values in chosen.items()).partition_by(
+        "corpus", "level"
+    )
 
 
 def _rows(
-    group: pl.DataFrame, means: pl.DataFrame, columns: dict[str, tuple[str, str, str]]
-) -> list[list[str]]:
-    """A heading that says how the corpus was scored, and then its measures."""
-    corpus, level = group["corpus", "level"].row(0)
-    own = means.filter(corpus=corpus, level=level)
-    values = lookup(own, "measure", "model", "scaling", "metric")
-    ways = [way for way, models in _STAND_INS.items() if models["encoder"] in own["model"]]
-    stand_ins = {model: other for way in ways for model, other in _STAND_INS[way].items()}
-    rows = [[", ".join([label(corpus), f"per {level}", *ways]), *[""] * len(columns)]]
-    for measure, comparable in group["measure", "comparable"].rows():
-        figures = [
-            number(values.get((measure, stand_ins.get(model, model), scaling, metric)))
-            for model, scaling, metric in columns.values()
-        ]
-        rows.append([f" {label(measure)}" + ("" if comparable else " *"), *figures])
-    return rows
+    groups: list[pl.DataFrame], means: pl.DataFrame, columns: dict[str, tuple[str, str, str]]
+) -> Iterator[list[str]]:
+    """Each group's measures, under a heading that says how they were scored."""
+    for group in groups:
+        corpus, level = group["corpus", "level"].row(0)
+        own = means.filter(corpus=corpus, level=level)
+        values = lookup(own, "measure", "model", "scaling", "metric")
+        ways = {way: models for way, models in _STAND_INS.items() if models["encoder"] in own["model"]}
+        for way, stand_ins in (ways or {"": {}}).items():
+            yield [f"{label(corpus)}, per {level}{way}", *[""] * len(columns)]
+            for measure, comparable in group["measure", "comparable"].rows():
+                figures = [
+                    number(values.get((measure, stand_ins.get(model, model), scaling, metric)))
+                    for model, scaling, metric in columns.values()
+                ]
+                yield [f" {label(measure)}" + ("" if comparable else " *"), *figures]
 
 
 def calibration(errors: pl.DataFrame) -> Iterator[Titled]:

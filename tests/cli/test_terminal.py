@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import subprocess
 import sys
 import unicodedata
@@ -85,6 +86,20 @@ def test_the_summary_fits_a_screen_and_explains_its_headings(words_run, english,
     print_summary(words_run, [english.name, translations.name])
     output = capsys.readouterr().out
     assert "r² is the squared correlation. R² also" in output and len(output.splitlines()) <= 30
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "way"), [("encoder_calibrated", "calibrated"), ("encoder_surprisal", "with surprisal")]
+)
+def test_the_summary_shows_the_scores_that_were_asked_for(words_run, english, tmp_path, model, way, capsys):
+    run = shutil.copytree(words_run, tmp_path / "run")
+    stored = pl.read_csv(run / "intervals.csv")
+    asked = stored.filter(model="encoder").with_columns(model=pl.lit(model), value=0.987)
+    pl.concat([stored.filter(pl.col("model") != model), asked]).write_csv(run / "intervals.csv")
+    print_summary(run, [english.name])
+    output = " ".join(capsys.readouterr().out.split())
+    assert f"per word, {way}" in output and "Total duration 0.987" in output
 
 
 def test_the_benchmarks_tables_fit_and_keep_inner_words_apart(capsys):
