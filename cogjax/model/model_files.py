@@ -123,9 +123,8 @@ class ModelFiles:
                 "log in with `hf auth login`, and run the same command again."
             ) from None
         except Exception as error:  # the client passes on those of its HTTP library, which has changed twice
-            is_absent = isinstance(error, errors.EntryNotFoundError) and not isinstance(
-                error, FileNotFoundError
-            )
+            is_offline = isinstance(error, FileNotFoundError)
+            is_absent = isinstance(error, errors.EntryNotFoundError) and not is_offline
             was_absent = try_to_load_from_cache(self.repository, file, revision=revision) is not None
             if is_absent or was_absent:
                 return None

@@ -34,9 +34,8 @@ from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL
 # The shipped model's slopes were fitted to this commit's bits.
 _PINNED = {DEFAULT_LANGUAGE_MODEL: "607a30d783dfa663caf39e06633721c8d4cfcd7e"}
 _LONGEST_WINDOW = 2048  # subwords; attention's time grows with its square
-_STORED_CONSTANTS = (
-    r"\.(attn|attention)\.(masked_)?bias|inv_freq"  # masks and frequencies, in old checkpoints
-)
+# Masks and frequencies, which old checkpoints stored beside their weights.
+_STORED_CONSTANTS = r"\.(attn|attention)\.(masked_)?bias|inv_freq"
 _SPACE, _NO_SPACE = 0, 1  # the groups of subwords; the end of the text is in both
 
 
@@ -113,11 +112,13 @@ class LanguageModel:
 
         space_follows = self._starts_with_space[following]
         space_follows[starts + lengths - 1] = [cut.space_would_follow for cut in cuts]
-        boundary = np.where(space_follows, found.groups[:, _SPACE], 0)
+        # The log probability of the kind of edge that follows each place, and 0 where nothing marks one.
+        edge = np.where(space_follows, found.groups[:, _SPACE], 0)
         unspaced_starts = starts[~space_follows[starts]]
-        boundary[unspaced_starts] = found.groups[unspaced_starts, _NO_SPACE]
+        edge[unspaced_starts] = found.groups[unspaced_starts, _NO_SPACE]
         places = np.delete(np.arange(len(ids)), starts)
-        return -(found.target[places - 1] - boundary[places - 1] + boundary[places]) / math.log(2)
+        own, edge_before, edge_after = found.target[places - 1], edge[places - 1], edge[places]
+        return -(own + edge_after - edge_before) / math.log(2)
 
     def _predict(self, ids: np.ndarray, following: np.ndarray, windows: list[_Window]) -> LogProbabilities:
         found = LogProbabilities(np.empty(len(ids)), np.empty((len(ids), 2)))

@@ -92,10 +92,14 @@ def hub(tiny):
     class Hub(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
             _, _, fault, *_, file = self.path.split("/")
-            content = (tiny / file).read_bytes() if (tiny / file).is_file() else b""
+            files = {path.name: path.read_bytes() for path in tiny.iterdir()}
+            if fault in ("bin", "sharded"):
+                files["shard.safetensors"] = files.pop("model.safetensors")
+            if fault == "sharded":
+                files["model.safetensors.index.json"] = b'{"weight_map": {"all": "shard.safetensors"}}'
             if fault == "gated":
                 self.answer(403, {"X-Error-Code": "GatedRepo"})
-            elif not content or (fault, file) == ("bin", "model.safetensors"):
+            elif not (content := files.get(file)):
                 self.answer(404, {"X-Error-Code": "EntryNotFound"})
             else:
                 self.answer(
@@ -140,11 +144,11 @@ def open_models(home, *names, **environment):
 
 @pytest.mark.slow
 def test_each_failed_download_gets_its_own_advice(hub, tmp_path):
-    names = ["lab/fine", "lab/gated", "lab/bin", "lab/dropped", "lab/lm"]
-    fine, gated, only_bin, remedy, dropped, unknown = open_models(
+    names = ["lab/fine", "lab/sharded", "lab/gated", "lab/bin", "lab/dropped", "lab/lm"]
+    fine, sharded, gated, only_bin, remedy, dropped, unknown = open_models(
         tmp_path, *names, HF_ENDPOINT=f"http://{hub}"
     )
-    assert fine == COMMIT
+    assert fine == sharded == COMMIT
     assert "is gated" in gated and "log in" in gated
     assert "has no model.safetensors" in only_bin and f"revision='{COMMIT}').save_pretrained" in remedy
     assert "did not supply it" in dropped and "connection" in dropped
