@@ -7,7 +7,7 @@ import argparse
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,10 +16,9 @@ import rdata
 import cogjax
 from cogjax.corpora.sources import fetch
 from cogjax.experiments.command import compare
-from cogjax.experiments.differences import mean_differences
-from cogjax.experiments.items import read_items
+from cogjax.experiments.differences import mean_difference
 from cogjax.files.reading import from_pandas
-from cogjax.prediction.options import Options
+from cogjax.model.process import tune_process
 from cogjax_schemas.measures import Level
 from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL
 
@@ -29,9 +28,10 @@ _COLUMNS = {"Gaze": "first_pass_duration", "Total": "total_duration", "Total, th
 
 class Effect(NamedTuple):
     name: str
-    items: pl.DataFrame
+    items: Path
     hard: str
     easy: str
+    columns: dict[str, str] | None = None
     recorded: str = "–"
 
 
@@ -44,28 +44,22 @@ def model_written() -> Iterator[Effect]:
         ("Plausibility: unlikely", "plausibility", "implausible", "plausible"),
         ("Reflexive of the wrong gender", "gender", "mismatch", "match"),
     ]:
-        yield Effect(name, pl.read_csv(_ITEMS / f"{file}.csv"), hard, easy)
+        yield Effect(name, _ITEMS / f"{file}.csv", hard, easy)
 
 
 def syntactic() -> Iterator[Effect]:
-    garden_path = ("ClassicGP", pl.col("disambPosition_0idx"))
-    for name, (file, position), hard, easy, coefficient in [
+    garden_path = ("ClassicGP", {"position_from_0": "disambPosition_0idx"})
+    agreement = ("Agreement", {"position": "disambPosition"})
+    relative = ("RelativeClause", {"position": "targetPosition"})
+    for name, (file, columns), hard, easy, coefficient in [
         ("Garden path: reduced relative", garden_path, "MVRR_AMB", "MVRR_UAMB", "GPE_MVRR"),
         ("Garden path: NP/Z", garden_path, "NPZ_AMB", "NPZ_UAMB", "GPE_NPZ"),
         ("Garden path: NP/S", garden_path, "NPS_AMB", "NPS_UAMB", "GPE_NPS"),
-        ("Agreement error", ("Agreement", pl.col("disambPosition") - 1), "UNAGREE", "AGREE", "Agr"),
-        ("Object relative", ("RelativeClause", pl.col("targetPosition") - 1), "RC_Obj", "RC_Subj", "RC"),
+        ("Agreement error", agreement, "UNAGREE", "AGREE", "Agr"),
+        ("Object relative", relative, "RC_Obj", "RC_Subj", "RC"),
     ]:
-        table = pl.read_csv(fetch(f"sap/items_{file}.pivot.csv"))
-        texts = [_bracketed(text, place) for text, place in table.select("Sentence", position).rows()]
-        items = table.select("item", "condition", text=pl.Series(texts))
-        yield Effect(name, items, hard, easy, _recorded(file, coefficient))
-
-
-def _bracketed(text: str, place: int) -> str:
-    words = text.split()
-    words[place] = f"[{words[place]}]"
-    return " ".join(words)
+        items = fetch(f"sap/items_{file}.pivot.csv")
+        yield Effect(name, items, hard, easy, columns, _recorded(file, coefficient))
 
 
 def _recorded(file: str, coefficient: str) -> str:
@@ -75,14 +69,15 @@ def _recorded(file: str, coefficient: str) -> str:
     return f"{per_word[0]:.0f}; {per_word.sum():.0f}"
 
 
-def predicted(effect: Effect, options: Options, run: str | None = None) -> dict[str, dict]:
-    """The rows of differences for gaze and total duration, the total over three words, and surprisal."""
-    items = effect.items.filter(pl.col("condition").is_in([effect.hard, effect.easy]))
-    result = compare(read_items(items, "en", None, None), effect.easy, options, run=run)
+def predicted(effect: Effect, **options: Any) -> dict[str, dict]:
+    """The critical word's rows of differences, by measure, and one for the total over three words."""
+    where = [f"condition={effect.hard}", f"condition={effect.easy}"]
+    result = compare(effect.items, effect.easy, "en", columns=effect.columns, where=where, **options)
     rows = {row["measure"]: row for row in result.differences.filter(region="critical").to_dicts()}
-    totals = result.items.filter(pl.col("region") != "sentence", measure="total_duration")
-    sums = totals.group_by("item", "condition", "baseline", "measure").agg(pl.col("difference").sum())
-    rows["three_words"] = mean_differences(sums.with_columns(region=pl.lit("both"))).row(0, named=True)
+    totals = result.values["critical", "total_duration"] + result.values["spillover", "total_duration"]
+    design = result.study.design
+    difference, margin, _ = mean_difference(design, design.effects[0], totals)
+    rows["three_words"] = {"difference": difference, "low": difference - margin, "high": difference + margin}
     return rows
 
 
@@ -105,14 +100,14 @@ def slopes_on_ucl(run: str | None) -> Iterator[list[str]]:
             yield [f"{name}, {kind}", *(f"{slope:z.1f}" for slope in slopes[: len(covariates)])]
 
 
-def effect_rows(options: Options, run: str | None) -> Iterator[list[str]]:
+def effect_rows(**options: Any) -> Iterator[list[str]]:
     for effect in (*model_written(), *syntactic()):
-        rows = predicted(effect, options, run)
+        rows = predicted(effect, **options)
         bits = f"{rows['surprisal']['difference']:z.1f}" if "surprisal" in rows else "–"
         cells = [
             "{difference:z.0f} ({low:z.0f} to {high:z.0f})".format(**rows[name]) for name in _COLUMNS.values()
         ]
-        yield [effect.name, str(rows["three_words"]["items"]), bits, *cells, effect.recorded]
+        yield [effect.name, str(rows["total_duration"]["items"]), bits, *cells, effect.recorded]
 
 
 def print_table(header: list[str], rows: Iterator[list[str]]) -> None:
@@ -128,9 +123,9 @@ def main() -> None:
     parser.add_argument("--lm", default="auto")
     parser.add_argument("--skips", default="zero")
     arguments = parser.parse_args()
-    options = Options(lm=arguments.lm, skips=arguments.skips)
+    tune_process()
     header = ["Effect", "Items", "Bits", *_COLUMNS, "Self-paced: word; three words"]
-    print_table(header, effect_rows(options, arguments.run))
+    print_table(header, effect_rows(**vars(arguments)))
     print_table(["Duration", "Per character", "Per Zipf unit", "Per bit"], slopes_on_ucl(arguments.run))
 
 

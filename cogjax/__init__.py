@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cogjax.diagnosis import doctor as doctor
     from cogjax.evaluation.command import evaluate as evaluate
     from cogjax.experiments.command import contrast as contrast
+    from cogjax.experiments.power import power as power
     from cogjax.export.hugging_face import export_model as export_model
     from cogjax.importing.loading import export_corpus as export_corpus
     from cogjax.importing.loading import load_corpus as load_corpus
@@ -48,6 +49,7 @@ _HOMES = {
     "import_corpus": "importing.storage",
     "load": "prediction.model",
     "load_corpus": "importing.loading",
+    "power": "experiments.power",
     "probe": "paper.probing",
     "reproduce": "paper.workflows",
     "scramble": "paper.scrambling",

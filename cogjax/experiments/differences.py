@@ -1,68 +1,85 @@
-"""From words' values to each region's, and to their paired differences between conditions."""
+"""From each version's values to the conditions' means and the effects, with intervals over items."""
 
-from collections.abc import Mapping
-
+import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
-from cogjax_schemas.measures import MEASURES, Measure
+from cogjax.experiments.design import Design, Effect
+from cogjax.experiments.study import Study, Values
 from cogjax_schemas.names import COVARIATES
 
-# A region's go-past duration is the sum of its words', though a sentence has none.
-_SUMMED = {"word_length", "surprisal", "go_past_duration"}
 _DIGITS = 4
 
 
-def region_values(words: pl.DataFrame, measures: Mapping[str, list[Measure]]) -> pl.DataFrame:
-    """Rows of `item`, `condition`, `region`, its `words`, `measure` and `value`, for each region's measures.
+def effect_table(study: Study, values: Values) -> pl.DataFrame:
+    """A row for each effect, region and measure. A difference that the model cannot see is null."""
+    rows = []
+    for effect in study.design.effects:
+        unseen = {region for region in study.region_names if study.cannot_see(effect, region)}
+        for (region, measure), own in values.items():
+            difference, margin, items = mean_difference(study.design, effect, own)
+            if region in unseen and measure not in COVARIATES:
+                difference = np.nan
+            is_estimated = measure == "word_frequency" and bool(study.unlisted_words(effect, region))
+            figures = (difference, difference - margin, difference + margin)
+            rows.append((effect.name, effect.baseline, region, measure, *figures, items, is_estimated))
+    names = ["condition", "baseline", "region", "measure", "difference", "low", "high", "items", "estimated"]
+    table = pl.DataFrame(rows, names, orient="row").filter(pl.col("items") > 0)
+    return rounded(table.insert_column(names.index("estimated"), pl.lit(study.options.skips).alias("skips")))
 
-    Durations, counts, length and surprisal are summed over a region's words. First-fixation duration, rates
-    and frequency are means over them.
+
+def mean_difference(design: Design, effect: Effect, values: np.ndarray) -> tuple[float, float, int]:
+    """The effect, half its 95% interval, and the number of items.
+
+    Within items the interval is Student's, for pairs. Between them it is Welch's.
     """
-    parts = []
-    for region, own in measures.items():
-        columns = {measure.recorded_name: measure.name for measure in own} | {
-            name: name for name in COVARIATES
-        }
-        values = {
-            name: pl.col(column).sum() if _is_summed(name) else pl.col(column).mean()
-            for name, column in columns.items()
-            if words[column].count()
-        }
-        regions = words.filter(region).group_by("item", "condition", maintain_order=True)
-        table = regions.agg(words=pl.col("word").str.join(" "), **values)
-        table = table.select("item", "condition", pl.lit(region).alias("region"), "words", *values)
-        parts.append(table.unpivot(list(values), index=table.columns[:4], variable_name="measure"))
-    return pl.concat(parts).drop_nulls("value")
+    scores = [own[~np.isnan(own)] for own in item_scores(design, effect, values)]
+    counts = np.array([len(own) for own in scores])
+    if not counts.all():
+        return np.nan, np.nan, 0
+    difference = sum(own.mean() for own in scores)
+    if counts.min() == 1:
+        return difference, np.nan, counts.sum()
+    variances = np.array([own.var(ddof=1) for own in scores]) / counts
+    if not variances.any():
+        return difference, 0.0, counts.sum()
+    freedom = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
+    return difference, stdtrit(freedom, 0.975) * np.sqrt(variances.sum()), counts.sum()
 
 
-def _is_summed(name: str) -> bool:
-    return name in _SUMMED or (name in MEASURES and MEASURES[name].adds_up)
+def item_scores(design: Design, effect: Effect, values: np.ndarray) -> list[np.ndarray]:
+    """For each set of items, each one's weighted sum. The effect is the sum of the sets' means."""
+    scores = []
+    for own in design.sets_in(effect):
+        weights = effect.weights[own.conditions]
+        scores.append(values[own.versions[:, weights != 0]] @ weights[weights != 0])
+    return scores
 
 
-def paired(values: pl.DataFrame, baseline: str) -> pl.DataFrame:
-    """Each item's values in the other conditions, beside those in the baseline."""
-    theirs = values.filter(condition=baseline).rename(
-        {"condition": "baseline", "words": "baseline_words", "value": "baseline_value"}
+def item_table(study: Study, values: Values) -> pl.DataFrame:
+    """Each item's values in the other conditions, beside those in the baseline.
+
+    An item that is only in the baseline has a row of its own.
+    """
+    versions = study.items.versions.select("item", "condition").with_row_index("version")
+    parts = [
+        versions.with_columns(region=pl.lit(region), measure=pl.lit(measure), value=pl.Series(own))
+        for (region, measure), own in values.items()
+    ]
+    words = study.regions.select(pl.col("version").cast(pl.UInt32), "region", "words")
+    table = pl.concat(parts).drop_nans("value").join(words, ["version", "region"], maintain_order="left")
+    key, is_baseline = ["item", "region", "measure"], pl.col("condition") == study.design.baseline
+    baselines = table.filter(is_baseline).select(*key, baseline_words="words", baseline_value="value")
+    pairs = table.filter(~is_baseline).join(baselines, key, how="left", maintain_order="left")
+    unpaired = table.filter(is_baseline.all().over("item"))
+    order = pl.col("condition").cast(pl.Enum(study.design.conditions))
+    table = pl.concat([unpaired, pairs], how="diagonal").sort(order, maintain_order=True)
+    table = table.with_columns(
+        baseline=pl.lit(study.design.baseline), difference=pl.col("value") - pl.col("baseline_value")
     )
-    pairs = values.filter(pl.col("condition") != baseline).join(
-        theirs, ["item", "region", "measure"], maintain_order="left"
-    )
-    order = pl.Enum(values["condition"].unique(maintain_order=True))
-    return pairs.sort(pl.col("condition").cast(order), maintain_order=True).select(
-        *("item", "condition", "baseline", "region", "words", "baseline_words", "measure"),
-        pl.col("value", "baseline_value").round(_DIGITS),
-        difference=(pl.col("value") - pl.col("baseline_value")).round(_DIGITS).replace(-0.0, 0.0),
-    )
+    names = ("item", "condition", "baseline", "region", "words", "baseline_words", "measure")
+    return rounded(table.select(*names, "value", "baseline_value", "difference"))
 
 
-def mean_differences(pairs: pl.DataFrame) -> pl.DataFrame:
-    """With Student's 95% interval over items, which is null for a single item."""
-    difference, key = pl.col("difference"), ("condition", "baseline", "region", "measure")
-    means = pairs.group_by(key, maintain_order=True).agg(
-        difference.mean(), error=difference.std() / pl.len().sqrt(), items=pl.len().cast(pl.Int64)
-    )
-    margin = pl.col("error") * pl.Series(stdtrit(means["items"].to_numpy() - 1, 0.975))
-    figures = {"difference": difference, "low": difference - margin, "high": difference + margin}
-    rounded = (figure.round(_DIGITS).replace(-0.0, 0.0).alias(name) for name, figure in figures.items())
-    return means.select(*key, *rounded, "items")
+def rounded(table: pl.DataFrame) -> pl.DataFrame:
+    return table.with_columns(pl.col(pl.Float64).fill_nan(None).round(_DIGITS).replace(-0.0, 0.0))

@@ -1,70 +1,123 @@
 """The sentences and words of each version of an item, and the regions that the words lie in."""
 
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 import regex
 
+from cogjax.experiments.labels import listed
+from cogjax.experiments.lists import Items
+from cogjax.progress import say
 from cogjax.text.segmenting import split_sentences
-from cogjax.text.words import UNSPACED_LETTER, with_words
+from cogjax.text.words import UNSPACED_LETTER, with_words, word_spans
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
-CRITICAL, SPILLOVER, SENTENCE = REGIONS = ("critical", "spillover", "sentence")
+CRITICAL, SPILLOVER, SENTENCE = "critical", "spillover", "sentence"
 SPILLOVER_WORDS = 2
 _READABLE = regex.compile(LETTER_OR_DIGIT)
 
 
-def sentences_of(items: pl.DataFrame, source: str) -> pl.DataFrame:
-    """One row per sentence, with its `words`. `text_id` is the index of its version."""
-    split = [split_sentences(text, language) for text, language in items["text", "language"].rows()]
-    sentences = items.with_columns(text_id=pl.int_range(pl.len()), text=pl.Series(split)).explode("text")
-    characters = pl.col("text").str.count_matches(r"\S").cast(pl.Int64)
-    earlier = (characters.cum_sum() - characters).over("text_id")
-    sentences = with_words(sentences.with_columns(pl.col("start", "end") - earlier))
-    words = [
-        _divided_at(own, start, end, f"{source}, row {row}")
-        for own, start, end, row in sentences["words", "start", "end", ROW].rows()
-    ]
-    return sentences.with_columns(words=pl.Series(words))
+def words_of(items: Items) -> pl.DataFrame:
+    """One row per word: its `version`, its `number` there from 0, and the columns of `_with_texts`.
+
+    `sentence` counts through all versions. `critical` numbers the word's critical region from 0, or is null.
+    `surprisal` is the user's.
+    """
+    versions = with_words(items.versions)
+    words, critical, sentences = [], [], []
+    for version in versions.iter_rows(named=True):
+        own = _divided_at(version["words"], version["spans"], f"{items.source}, row {version[ROW]}")
+        if "surprisal" in version and own != version["words"]:
+            raise CogjaxError(f"{items.source}, row {version[ROW]} has a region that ends inside a word.")
+        ends = np.cumsum([len(word) for word in own])
+        starts = [0, *ends[:-1]]
+        for start, end in zip(starts, ends, strict=True):
+            overlapping = (
+                place for place, span in enumerate(version["spans"]) if start < span[1] and span[0] < end
+            )
+            critical.append(next(overlapping, None))
+        texts = split_sentences(version["text"], version["language"])
+        sentences += np.searchsorted(
+            np.cumsum([len(text.replace(" ", "")) for text in texts]), starts, "right"
+        ).tolist()
+        words.append(own)
+    table = word_spans(versions.with_columns(words=pl.Series(words))).rename({"sentence": "version"})
+    table = table.with_columns(sentence=pl.Series(sentences), critical=pl.Series(critical, dtype=pl.Int64))
+    if "surprisal" in versions.columns:
+        table = table.with_columns(versions["surprisal"].explode())
+    table = table.with_columns(
+        number=pl.int_range(pl.len()).over("version"), sentence=pl.struct("version", "sentence").rle_id()
+    )
+    return _with_texts(table, items)
 
 
-def _divided_at(words: list[str], start: int, end: int, place: str) -> list[str]:
+def _with_texts(words: pl.DataFrame, items: Items) -> pl.DataFrame:
+    """Adds the version's columns, the `sentence_text`, the word's `end` there, and the earlier `context`."""
+    versions = items.versions.select(ROW, "item", "language", "text")
+    words = words.with_columns(
+        opening=pl.col("start").first().over("sentence"), closing=pl.col("end").last().over("sentence")
+    )
+    sentences = words.group_by("sentence", maintain_order=True).agg(pl.first("version", "opening", "closing"))
+    text, opening = pl.lit(versions["text"].gather(sentences["version"])), pl.col("opening")
+    sentences = sentences.select(
+        sentence_text=text.str.slice(opening, pl.col("closing") - opening), context=text.str.head(opening)
+    )
+    words = words.with_columns(end=pl.col("end") - opening).drop("start", "opening", "closing")
+    return words.hstack(versions.drop("text")[words["version"]]).hstack(sentences[words["sentence"]])
+
+
+def _divided_at(words: list[str], spans: list[list[int]], place: str) -> list[str]:
     """Punctuation stays with its word. Where no spaces mark the words, a bracket overrules the segmenter."""
     divided, offset = [], 0
     for word in words:
-        first, last = (min(max(edge - offset, 0), len(word)) for edge in (start, end))
-        offset += len(word)
-        if first == last:
-            divided.append(word)
-            continue
-        cuts = [
-            cut for cut, outside in ((first, word[:first]), (last, word[last:])) if _READABLE.search(outside)
-        ]
+        edges = sorted({edge - offset for span in spans for edge in span if 0 < edge - offset < len(word)})
+        cuts = [cut for cut in edges if _READABLE.search(word[:cut]) and _READABLE.search(word[cut:])]
         if not all(regex.search(UNSPACED_LETTER, word[cut - 1 : cut + 1]) for cut in cuts):
             raise CogjaxError(f"{place} has a bracket inside the word {word!r}. A region is whole words.")
-        divided += [word[begin:stop] for begin, stop in zip([0, *cuts], [*cuts, len(word)], strict=True)]
+        divided += [word[start:end] for start, end in itertools.pairwise([0, *cuts, len(word)])]
+        offset += len(word)
     return divided
 
 
-def words_of(sentences: pl.DataFrame) -> pl.DataFrame:
-    """One row per word, with its sentence's `row`, its `position` there, and a flag for each region.
+def regions_of(items: Items, words: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `region` of each `version`, with its `first` and `last` word's number and its `words`.
 
-    An item's spillover has equally many words in all conditions, so it is shorter where one of them ends.
+    The regions of a version stand in the order of reading, and then comes the sentence that holds them.
     """
-    words = sentences.select(
-        *("item", "condition", "text_id", "start", "end"),
-        row=pl.int_range(pl.len()),
-        position=pl.int_ranges(pl.col("words").list.len()),
-        word="words",
-    ).explode("position", "word")
-    length = pl.col("word").str.len_chars().cast(pl.Int64)
-    spelled = length.cum_sum().over("row")
-    follows = spelled - length >= pl.col("end")
-    words = words.with_columns(((spelled > pl.col("start")) & ~follows).alias(CRITICAL), follows=follows)
-    words = words.with_columns(distance=pl.col("follows").cum_sum().over("text_id"))
-    words = words.with_columns(room=pl.col("distance").max().over("text_id"))
-    reach = pl.col("room").min().over("item").clip(upper_bound=SPILLOVER_WORDS)
-    return words.select(
-        *("item", "condition", "row", "position", "word", CRITICAL),
-        pl.col("distance").is_between(1, reach).alias(SPILLOVER),
-        pl.col(CRITICAL).any().over("row").alias(SENTENCE),
-    )
+    number = pl.col("number")
+    parts = [
+        words.filter(is_inside)
+        .group_by("version", maintain_order=True)
+        .agg(region=pl.lit(name), first=number.min(), last=number.max(), words=pl.col("word").str.join(" "))
+        for name, is_inside in _members(words, items.versions["spans"].list.len()[0])
+    ]
+    return pl.concat(parts)
+
+
+def _members(words: pl.DataFrame, count: int) -> Iterator[tuple[str, pl.Series]]:
+    """An item's spillover has equally many words in all conditions, so it is shorter where one ends."""
+    critical = pl.col("critical")
+    for place in range(count):
+        suffix = f"_{place + 1}" if count > 1 else ""
+        yield CRITICAL + suffix, words["critical"].eq_missing(place)
+        follows = critical.is_null() & (critical.forward_fill() == place).fill_null(False)
+        found = words.with_columns(follows=follows.over("version"))
+        found = found.with_columns(distance=pl.col("follows").cum_sum().over("version"))
+        found = found.with_columns(room=pl.col("distance").max().over("version"))
+        found = found.with_columns(reach=pl.col("room").min().over("item").clip(upper_bound=SPILLOVER_WORDS))
+        if (
+            short := found.filter(pl.col("reach") < SPILLOVER_WORDS)["item"]
+            .unique(maintain_order=True)
+            .to_list()
+        ):
+            say(
+                f"These items have less than {SPILLOVER_WORDS} words after the region, so their "
+                f"{SPILLOVER + suffix} has the words that all conditions have, if any: {listed(short)}."
+            )
+        yield SPILLOVER + suffix, found["follows"] & (found["distance"] <= found["reach"])
+    holding = pl.when(critical.is_not_null()).then("sentence")
+    is_inside = pl.col("sentence").is_between(holding.min().over("version"), holding.max().over("version"))
+    yield SENTENCE, words.select(is_inside).to_series()

@@ -1,101 +1,142 @@
-"""A contrast in a few lines for a person."""
+"""A contrast for a person: the conditions' means, then each effect and how well its items are matched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from cogjax.experiments.regions import CRITICAL, REGIONS
+from cogjax.experiments.command import Comparison
+from cogjax.experiments.design import Effect
+from cogjax.experiments.differences import item_scores
+from cogjax.experiments.labels import SHOWN, SKIPS, USUAL_MEASURES, listed, region_label
+from cogjax.experiments.regions import CRITICAL, SENTENCE
+from cogjax.experiments.study import Study
 from cogjax_schemas.names import COVARIATES
 
+# The largest mean difference that counts as matched. Each is worth some 5 to 10 ms on a word.
+MATCHED_WITHIN = {"word_length": 0.5, "word_frequency": 0.25, "surprisal": 1.0}
+UNSEEN = (
+    "– The model cannot see this difference: the conditions differ only in earlier sentences, which count "
+    "through surprisal alone. --lm names a language model for it."
+)
+_MEASURES = (*USUAL_MEASURES, *COVARIATES)
 _WORST = 3
 _LONGEST_WORDS = 24  # characters
 
 
-class Shown(NamedTuple):
-    name: str
-    unit: str
-    digits: int
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
-
-
-# From early measures to late ones, as papers report them.
-SHOWN = {
-    "skip_rate": Shown("Skip rate", "", 3),
-    "first_fixation_duration": Shown("First fixation", "ms", 0),
-    "first_pass_duration": Shown("Gaze duration", "ms", 0),
-    "go_past_duration": Shown("Go-past duration", "ms", 0),
-    "regression_rate": Shown("Regression rate", "", 3),
-    "regression_duration": Shown("Regression duration", "ms", 0),
-    "total_duration": Shown("Total duration", "ms", 0),
-    "fixation_count": Shown("Fixation count", "", 2),
-    "word_length": Shown("Length", "characters", 1),
-    "word_frequency": Shown("Frequency", "Zipf", 2),
-    "surprisal": Shown("Surprisal", "bits", 1),
-}
-
-
-class Summary(NamedTuple):
+class Section(NamedTuple):
     title: str
     table: pl.DataFrame
-    matching: list[str]
+    notes: Sequence[str] = ()
 
 
-def summaries(differences: pl.DataFrame, items: pl.DataFrame) -> Iterator[Summary]:
-    """One for each condition."""
-    for (condition, baseline), own in differences.group_by("condition", "baseline", maintain_order=True):
-        cells = {(row["measure"], row["region"]): _cell(row) for row in own.to_dicts()}
-        rows = [
-            [shown.label, *(cells.get((measure, region), "–") for region in REGIONS)]
-            for measure, shown in SHOWN.items()
-            if measure in own["measure"]
+def contrast_sections(result: Comparison) -> Iterator[Section]:
+    study = result.study
+    for region in study.word_regions:
+        yield Section(
+            f"{region_label(region)} region: means of simulated readers",
+            _means(result, region),
+        )
+    for effect in study.design.effects:
+        rows = result.differences.filter(condition=effect.name)
+        cells = {(row["region"], row["measure"]): row for row in rows.to_dicts()}
+        table = [
+            [SHOWN[measure].label, *(_cell(cells.get((region, measure))) for region in study.word_regions)]
+            for measure in _MEASURES
+            if any((region, measure) in cells for region in study.word_regions)
         ]
-        header = ["Measure", *(region.capitalize() for region in REGIONS)]
-        count = own["items"][0]
-        scope = f"{count:,} items, with 95% intervals over items" if count > 1 else "1 item"
-        critical = items.filter(condition=condition, region=CRITICAL)
-        yield Summary(
-            f"{condition} minus {baseline}, predicted for {scope}",
-            pl.DataFrame(rows, header, orient="row"),
-            list(_matching(own.filter(region=CRITICAL), critical)),
+        count = rows["items"][0]
+        scope = (
+            f"{count:,} items, with 95% intervals"
+            if rows["low"].count()
+            else f"{count:,} item{'s' * (count > 1)}"
+        )
+        yield Section(
+            f"{effect_title(study, effect)}, predicted for {scope}",
+            pl.DataFrame(table, ["Measure", *map(region_label, study.word_regions)], orient="row"),
+            list(_notes(result, effect, cells)),
         )
 
 
-def _signed(value: float, measure: str) -> str:
-    digits = SHOWN[measure].digits
-    return f"{value:+.{digits}f}" if round(value, digits) else f"{0:.{digits}f}"
+def closing_notes(result: Comparison) -> list[str]:
+    return [
+        "",
+        SKIPS[result.study.options.skips],
+        "The intervals show how items vary. For readers' noise, run cogjax power.",
+    ]
 
 
-def _cell(row: dict) -> str:
+def effect_title(study: Study, effect: Effect) -> str:
+    return f"{effect.name} ({effect.meaning})" if study.items.factors else effect.meaning
+
+
+def _means(result: Comparison, region: str) -> pl.DataFrame:
+    design = result.study.design
+    means = {name: design.condition_means(result.values[region, name]) for name in _MEASURES}
+    rows = [
+        [SHOWN[name].label, *map(SHOWN[name].number, own)]
+        for name, own in means.items()
+        if np.isfinite(own).any()
+    ]
+    header = [name.replace("/", "/\n") for name in design.conditions]
+    # The space keeps this name apart from every condition's.
+    return pl.DataFrame(rows, ["Measure ", *header], orient="row")
+
+
+def _cell(row: dict | None) -> str:
+    if row is None or row["difference"] is None:
+        return "–"
+    shown, mark = SHOWN[row["measure"]], "*" * row["estimated"]
     if row["difference"] == row["low"] == row["high"] == 0:
-        return "0"
-    difference = _signed(row["difference"], row["measure"])
-    if row["low"] is None:
-        return difference
-    low, high = (_signed(row[bound], row["measure"]).removeprefix("+") for bound in ("low", "high"))
-    return f"{difference} ({low} to {high})"
+        return "0" + mark
+    interval = "" if row["low"] is None else f" ({shown.number(row['low'])} to {shown.number(row['high'])})"
+    return shown.number(row["difference"], signed=True) + interval + mark
 
 
-def _matching(differences: pl.DataFrame, items: pl.DataFrame) -> Iterator[str]:
-    for row in differences.filter(pl.col("measure").is_in(COVARIATES)).to_dicts():
-        measure = row["measure"]
-        name = f"{SHOWN[measure].name} of the critical region"
-        unequal = items.filter(pl.col("difference") != 0, measure=measure)
-        if unequal.is_empty():
-            yield f"{name}: the same in every item."
-            continue
-        if row["low"] is None:
-            verdict = "differs"
-        else:
-            verdict = "matched on average" if row["low"] <= 0 <= row["high"] else "NOT matched"
-        worst = unequal.sort(pl.col("difference").abs(), descending=True, maintain_order=True).head(_WORST)
-        yield f"{name}: {verdict}. Worst: {', '.join(map(_item, worst.to_dicts()))}."
+def _notes(result: Comparison, effect: Effect, cells: dict[tuple[str, str], dict]) -> Iterator[str]:
+    study = result.study
+    if (total := _cell(cells.get((SENTENCE, "total_duration")))) != "–":
+        yield f"Total time on the whole sentence (ms): {total}."
+    if any(row["difference"] is None for row in cells.values()):
+        yield UNSEEN
+    if any(row["estimated"] for (region, _), row in cells.items() if region != SENTENCE):
+        unlisted = [word for region in study.word_regions for word in study.unlisted_words(effect, region)]
+        yield f"* With estimates for words not in the frequency list: {listed([*dict.fromkeys(unlisted)])}"
+    for (region, measure), row in cells.items():
+        if region.startswith(CRITICAL) and measure in COVARIATES:
+            name = f"{SHOWN[measure].name} of the {region_label(region).lower()} region"
+            yield f"{name}: {_matching(result, effect, row)}"
 
 
-def _item(row: dict) -> str:
-    texts = dict.fromkeys([row["words"], row["baseline_words"]])
-    words = " / ".join(text if len(text) <= _LONGEST_WORDS else f"{text[:_LONGEST_WORDS]}…" for text in texts)
-    return f"item {row['item']} ({words}, {_signed(row['difference'], row['measure'])})"
+def _matching(result: Comparison, effect: Effect, row: dict) -> str:
+    study, region, measure = result.study, row["region"], row["measure"]
+    wording = study.wording(region)
+    if row["estimated"] and not study.design.cancels(effect, wording):
+        return "not judged, since it is partly estimated."
+    values = result.values[region, measure]
+    scores = item_scores(study.design, effect, values)
+    is_paired = all(
+        np.isclose(effect.weights[own.conditions].sum(), 0) for own in study.design.sets_in(effect)
+    )
+    sizes = np.nan_to_num(np.abs(np.concatenate(scores))).round(4)
+    if is_paired and not sizes.any():
+        return "the same in every item."
+    verdict = "matched on average" if abs(row["difference"]) <= MATCHED_WITHIN[measure] else "NOT matched"
+    if len(scores) > 1:
+        return f"{verdict}."
+    (own,) = study.design.sets_in(effect)
+    worst = []
+    for item in np.argsort(-sizes, kind="stable")[: min(_WORST, np.count_nonzero(sizes))]:
+        weights = effect.weights[own.conditions]
+        versions = [
+            int(own.versions[item, place]) for place in np.argsort(-weights, kind="stable") if weights[place]
+        ]
+        words = " / ".join(map(_shortened, dict.fromkeys(wording.gather(versions))))
+        size = SHOWN[measure].number(scores[0][item], signed=True)
+        worst.append(f"item {study.items.versions['item'][versions[0]]} ({words}, {size})")
+    return f"{verdict}. Worst: {', '.join(worst)}."
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_WORDS else f"{text[:_LONGEST_WORDS]}…"

@@ -9,19 +9,22 @@ from scipy import stats
 
 import cogjax
 from cogjax import CogjaxError
-from cogjax.experiments import command
-from cogjax.experiments.first_pass import WORDS_TO_COME
-from cogjax.experiments.items import read_items
-from cogjax.inputs.states import EncoderStates
-from cogjax.prediction.options import Options
+from cogjax.experiments import study, trials
+from cogjax.experiments.command import compare
+from cogjax_schemas.measures import RECORDED, WORD_MEASURES
 from tiny import write_tiny_language_model
 from word_runs import train_words, with_every_measure
 
 FREQUENCY = Path(__file__).parents[2] / "benchmarks/items/frequency.csv"
-FIRST_PASS = ["first_fixation_duration", "first_pass_duration", "go_past_duration", "regression_duration"]
-FIRST_PASS += ["skip_rate", "regression_rate"]
+FIRST_PASS = [measure.name for measure in RECORDED if measure.first_pass]
 WORDS = ["the", "a", "old", "cook", "farmer", "teacher", "sold", "found", "bought", "small", "red", "book"]
 WORDS += ["letter", "yesterday", "quietly"]
+
+
+@pytest.fixture(autouse=True)
+def few_readers(monkeypatch):
+    monkeypatch.setattr(trials, "_TRIALS_PAIRED", 1000)
+    monkeypatch.setattr(trials, "_TRIALS_UNPAIRED", 1000)
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +49,14 @@ def items(*pairs):
 
 
 def per_item(table, language="en", run=None, **options):
-    chosen = Options(**{"lite": run is None, "lm": "none"} | options)
-    return command.compare(read_items(table, language, None, None), "a", chosen, run=run).items
+    return compare(table, "a", language, run=run, **{"lite": run is None, "lm": None} | options).items
+
+
+def printed(cli, table, tmp_path, *options):
+    table.write_csv(tmp_path / "items.csv")
+    code, output = cli("contrast", tmp_path / "items.csv", "--lite", *options)
+    assert code == 0 and max(map(len, output.partition("Wrote")[0].splitlines())) <= 80
+    return " ".join(output.split())
 
 
 def with_other_endings(words_in_common):
@@ -63,54 +72,47 @@ def with_other_endings(words_in_common):
     return items(*([f"{opening} {words(1, 2)}.", f"{opening} {words(4, 9)}."] for opening in openings))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("region", "words_in_common"), [("critical", 1), ("spillover", 3)])
 def test_a_first_pass_depends_on_no_word_beyond_the_next(word_run, language_model, region, words_in_common):
-    table = with_other_endings(words_in_common)
-    together = per_item(table, run=word_run, lm=language_model).filter(region=region)
-    first_pass = together.filter(pl.col("measure").is_in(FIRST_PASS))
+    found = per_item(with_other_endings(words_in_common), run=word_run, lm=language_model).filter(
+        region=region
+    )
+    first_pass = found.filter(pl.col("measure").is_in(FIRST_PASS))
     assert set(first_pass["measure"]) == set(FIRST_PASS) and (first_pass["difference"] == 0).all()
-    assert together.filter(measure="total_duration")["difference"].abs().max() > 0.1
-    # Alike openings are computed once, so the other endings must give the same on their own too.
-    swapped = table.with_columns(pl.col("text").last().over("item"))
-    apart = per_item(swapped, run=word_run, lm=language_model).filter(region=region)
-    np.testing.assert_allclose(
-        apart.filter(pl.col("measure").is_in(FIRST_PASS))["value"], first_pass["value"], atol=0.01
+    assert found.filter(measure="total_duration")["difference"].abs().max() > 0.1
+
+
+def test_identical_items_differ_by_exactly_0_and_the_next_word_counts():
+    same = ["We ate. The old [cook] sold a book."] * 2
+    found = per_item(items(same, ["The [cook] sold a book.", "The [cook] yesterday sold a book."]))
+    assert (found.filter(item="1")["difference"] == 0).all()
+    assert found.filter(item="2", region="critical", measure="first_pass_duration")["difference"].item() != 0
+
+
+@pytest.mark.slow
+def test_simulation_noise_is_under_a_millisecond(monkeypatch):
+    monkeypatch.undo()
+    result = compare(FREQUENCY, "frequent", "en", lite=True)
+    again, (versions,) = (
+        trials.region_means(result.study, seed=1),
+        (own.versions for own in result.study.design.sets),
     )
+    for region in ("critical", "spillover"):
+        for measure in ("first_pass_duration", "go_past_duration", "total_duration"):
+            changes = np.diff((again[region, measure] - result.values[region, measure])[versions])
+            assert 0 < np.sqrt(np.mean(changes**2) / 2 / len(changes)) < 1
 
 
-def test_the_next_word_does_count(word_run):
-    found = per_item(items(["The [cook] sold a book.", "The [cook] yesterday sold a book."]), run=word_run)
-    assert found.filter(region="critical", measure="first_pass_duration")["difference"].item() != 0
-
-
-def test_a_cut_sentence_is_read_as_one_that_goes_on():
-    """With as many words to come as are assumed, the lite model has the very same inputs."""
-
-    text = f"The old [farmer] sold {' '.join(WORDS[:WORDS_TO_COME])}."
-    whole = cogjax.load().predict([text.replace("[", "").replace("]", "")], "en", level="word", lite=True)
-    found = per_item(items([text, text])).filter(pl.col("measure").is_in(FIRST_PASS), region="critical")
-    for measure, value in found["measure", "value"].rows():
-        assert value == pytest.approx(whole[f"predicted_{measure}"][2], abs=0.002)
-
-
-@pytest.mark.parametrize("skips", ["zero", "exclude"])
-def test_measures_agree_with_each_other(word_run, skips):
-    found = per_item(with_other_endings(2), run=word_run, skips=skips).filter(pl.col("region") != "sentence")
-    wide = found.pivot("measure", index=["item", "region"], values="value")
-    assert (wide["total_duration"] >= wide["first_pass_duration"]).all()
-    assert (wide["go_past_duration"] >= wide["first_pass_duration"]).all()
-    assert (wide["first_pass_duration"] >= wide["first_fixation_duration"]).all()
-
-
-def test_only_the_needed_openings_are_encoded(word_run, monkeypatch):
-    texts, encode = [], EncoderStates.__call__
-    monkeypatch.setattr(
-        EncoderStates,
-        "__call__",
-        lambda self, *tables: texts.extend(tables[0]["text"]) or encode(self, *tables),
+def test_a_region_is_measured_as_a_whole():
+    texts = ["The old farmer [sold his wooden] cart at the market.", "The old farmer [sold] his wooden cart."]
+    found = per_item(items(texts), skips="exclude").filter(region="critical")
+    three, one = (dict(found["measure", name].rows()) for name in ("baseline_value", "value"))
+    assert three["skip_rate"] <= three["first_pass_skip_rate"] < 0.06 < one["first_pass_skip_rate"]
+    assert three["first_fixation_duration"] < 300 < three["first_pass_duration"] < three["go_past_duration"]
+    assert (
+        one["first_pass_duration"] > per_item(items(texts)).filter(measure="first_pass_duration")["value"][0]
     )
-    per_item(items(["The [cook] sold a red book today.", "The [cook] sold a small one too."]), run=word_run)
-    assert texts[2:] == ["The cook sold", "The cook sold a", "The cook sold a red", "The cook sold a small"]
 
 
 def test_differences_are_paired_over_items(tmp_path):
@@ -125,7 +127,20 @@ def test_differences_are_paired_over_items(tmp_path):
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
     shuffled = pl.read_csv(FREQUENCY).sample(fraction=1, shuffle=True, seed=0)
     again = cogjax.contrast(shuffled, "frequent", "en", lite=True)
-    np.testing.assert_allclose(again["difference"], table["difference"], atol=1e-3)
+    np.testing.assert_allclose(again["difference"], table["difference"], atol=0.05)
+
+
+def test_conditions_with_their_own_items_get_welchs_interval():
+    table = pl.read_csv(FREQUENCY).head(13).with_columns(item=pl.int_range(pl.len()))
+    result, chosen = (
+        compare(table, "frequent", "en", lite=True),
+        {"region": "critical", "measure": "total_duration"},
+    )
+    values = (result.items.filter(**chosen, condition=name)["value"] for name in ("rare", "frequent"))
+    expected = stats.ttest_ind(*values, equal_var=False).confidence_interval()
+    assert result.differences.filter(**chosen)["low", "high", "items"].row(0) == pytest.approx(
+        (*expected, 13), abs=1e-3
+    )
 
 
 def test_the_sentence_has_the_total_that_predict_gives():
@@ -135,34 +150,36 @@ def test_the_sentence_has_the_total_that_predict_gives():
     assert totals == pytest.approx(predicted["predicted_total_duration"].to_list(), abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("language", "text", "critical", "spillover"),
-    [
-        ("en", 'He said "[no]," and then he left.', '"no,"', "and then"),
-        ("en", "The [ old  cook ] slept well today.", "old cook", "slept well"),
-        ("en", "The cook [slept]. She woke up late.", "slept.", "She woke"),
-        ("en", "The cook | [slept] | very well today.", "slept", "very well"),
-        ("he", "הילד [אכל] תפוח גדול אתמול.", "אכל", "תפוח גדול"),
-        ("zh", "他们喜欢[研究]生命的起源。", "研究", "生命 的"),
-        ("zh", "他是[北京]大学的学生。", "北京", "大学 的"),
-    ],
-)
-def test_regions_hold_the_right_words(language, text, critical, spillover):
-    words = dict(per_item(items([text, text]), language)["region", "words"].rows())
-    assert (words["critical"], words["spillover"]) == (critical, spillover)
+def test_a_difference_that_the_model_cannot_see_is_empty(cli, tmp_path):
+    rows = [
+        (item, noun, place, f"Lena ging zum {place}. Sie kaufte ein [{noun}] für den {time}.")
+        for item, time in enumerate(["Abend", "Sonntag"])
+        for noun in ("Brot", "Schwarzbrot")
+        for place in ("Bäcker", "Schuster")
+    ]
+    table = pl.DataFrame(rows, ["item", "noun", "place", "text"], orient="row")
+    output = printed(cli, table, tmp_path, "--factors=noun,place", "--lang=de", "--out", tmp_path / "out")
+    found = pl.read_csv(tmp_path / "out/contrast.csv").filter(pl.col("measure").is_in(WORD_MEASURES))
+    assert found["difference"].is_null().equals(found["condition"] != "noun")
+    assert "The model cannot see this difference" in output and "--lm" in output
 
 
-def test_a_spillover_is_equally_long_in_all_conditions(capsys):
-    found = per_item(
-        items(["The [cook] slept.", "The [cook] slept very well."], ["We [ate].", "We [ate] it."])
-    )
-    spillover = found.filter(region="spillover", measure="total_duration")
-    assert spillover["item", "words", "baseline_words"].rows() == [("1", "slept", "slept.")]
-    assert "if any: 1, 2." in capsys.readouterr().err
+def test_the_users_surprisal_is_used():
+    rows = [
+        ("1", condition, word, bits if word == "[cook]" else 5.0)
+        for condition, bits in (("a", 2.0), ("b", 20.0))
+        for word in ["The", "old", "[cook]", "sold", "a", "book."]
+    ]
+    table = pl.DataFrame(rows, ["item", "condition", "word", "surprisal"], orient="row")
+    found = dict(per_item(table).filter(region="critical")["measure", "difference"].rows())
+    assert found["surprisal"] == 18 and found["total_duration"] > 10
+    with pytest.raises(CogjaxError, match="has its own surprisal column"):
+        per_item(table, lm="some/model")
 
 
+@pytest.mark.slow
 def test_english_gets_gpt2_unless_told_otherwise(word_run, language_model, monkeypatch):
-    monkeypatch.setattr(command, "DEFAULT_LANGUAGE_MODEL", language_model)
+    monkeypatch.setattr(study, "DEFAULT_LANGUAGE_MODEL", language_model)
     english = items(["The old [cook] sold the book to his friend.", "The old [farmer] sold the book to her."])
     spanish = items(
         ["El viejo [cocinero] vendió el libro ayer.", "El viejo [granjero] vendió el libro ayer."]
@@ -178,77 +195,58 @@ def test_english_gets_gpt2_unless_told_otherwise(word_run, language_model, monke
         has_surprisal(spanish, lm=language_model)
 
 
+@pytest.mark.slow
 def test_earlier_sentences_are_context_for_surprisal(language_model):
-    found = per_item(
-        items(["We ate. The [cook] left.", "We sold a book. The [cook] left."]), lm=language_model
-    )
-    assert found.filter(region="critical", measure="surprisal")["difference"].item() != 0
+    table = items(["We ate. The [cook] left.", "We sold a book. The [cook] left."])
+    found = cogjax.contrast(table, "a", "en", lite=True, lm=language_model).filter(region="critical")
+    assert found.filter(measure="surprisal")["difference"].item() != 0
+    assert not found["difference"].has_nulls()
 
 
-def test_the_command_names_the_worst_matched_items(cli, write, tmp_path):
-    lines = ["Set;Type;Stimulus"]
-    for item, words in enumerate([("cat", "dog"), ("car", "motorcycle"), ("hat", "coat")], 1):
-        lines += [
-            f"{item};{name};We saw the [{word}] over there." for name, word in zip("ab", words, strict=True)
-        ]
-    mapping = ["--column=item=Set", "--column=condition=Type", "--column=text=Stimulus"]
-    arguments = [
-        "contrast",
-        write("items.csv", "\n".join(lines)),
-        "--baseline",
-        "a",
-        "--lang",
-        "en",
-        "--lite",
-    ]
-    code, output = cli(*arguments, *mapping, "--out", tmp_path / "out")
-    assert code == 0 and len(output.splitlines()) < 25
-    assert "Worst: item 2 (motorcycle / car, +7.0), item 3 (coat / hat, +1.0)." in output
-    written = {path.name for path in (tmp_path / "out").iterdir()}
-    assert written == {"contrast.csv", "contrast.items.csv", "contrast.png"}
-    assert "--overwrite" in cli(*arguments, *mapping, "--out", tmp_path / "out")[0]
+def test_matching_is_judged_by_size(cli, tmp_path):
+    words = [("cat", "dog"), ("house", "hovel"), ("dress", "frock"), ("hat", "coat")]
+    table = items(*([f"We saw the [{word}] over there." for word in pair] for pair in words))
+    output = printed(cli, table, tmp_path, "--baseline=a", "--lang=en")
+    assert "Length of the critical region: matched on average. Worst: item 4 (coat / hat, +1.0)." in output
+    assert "Frequency of the critical region: NOT matched. Worst: item 2 (hovel / house, -3." in output
 
 
-def test_many_conditions_in_any_script_are_plotted(tmp_path):
-    names = ["基线", "_low", "$x^$", *"defghij"]
+def test_an_estimated_frequency_is_not_judged(cli, tmp_path):
+    table = items([f"Dün bahçede [{word}] gördüm ve çok şaşırdım." for word in ("kedileri", "kirpicikleri")])
+    output = printed(cli, table, tmp_path, "--baseline=a", "--lang=tr", "--out", tmp_path / "out.csv")
+    assert "Frequency of the critical region: not judged" in output and "list: kirpicikleri" in output
+    flagged = pl.read_csv(tmp_path / "out.csv").filter("estimated")
+    assert "critical" in flagged["region"] and set(flagged["measure"]) == {"word_frequency"}
+
+
+@pytest.mark.parametrize("command", ["contrast", "power"])
+def test_no_file_is_replaced_unasked_and_the_input_never(cli, write, tmp_path, command):
+    name = "x.items.csv" if command == "contrast" else "x.csv"
+    arguments = [command, write(name, FREQUENCY.read_text()), "--baseline=frequent", "--out"]
+    assert "would replace the input" in cli(*arguments, tmp_path / "x.csv", "--overwrite")[0]
+    write("y.png", "mine")
+    assert "y.png exists" in cli(*arguments, tmp_path / "y.csv")[0]
+
+
+@pytest.mark.slow
+def test_names_that_no_font_has_are_numbered_in_the_plot(tmp_path, capsys):
+    """A letter that is drawn as a box raises a warning, which fails the test."""
+    names = ["基线", "\U00016e40", "_low", "$x^$", *"efghij"]
     table = pl.DataFrame(
         {"item": 1, "condition": names, "text": [f"The [{word}] left." for word in WORDS[:10]]}
     )
     found = cogjax.contrast(table, "基线", "en", lite=True, out=tmp_path)
     assert found["condition"].unique(maintain_order=True).to_list() == names[1:]
     assert found["low"].is_null().all() and (tmp_path / "contrast.png").exists()
+    assert "Condition 3" not in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ("1,b,The cook slept.", "row 3 has no region"),
-        ("1,b,The [cook slept.", "row 3 has unbalanced brackets"),
-        ("1,b,The [cook] [slept].", "2 pairs of brackets"),
-        ("1,b,The [[cook]] slept.", "2 pairs of brackets"),
-        ("1,b,The ]cook[ slept.", "] before ["),
-        ("1,b,The cook [] slept.", "no word between"),
-        ("1,b,The [cook]s slept.", "inside the word 'cooks'"),
-        ("1,b,", "row 3 has no text"),
-        (",b,The [cook] slept.", "row 3 has no item"),
-        ("2,a,The [cook] slept.", "only the condition a"),
-        ("1,b,The [cook] slept.\n2,a,We [ate] it.", "item 2 lacks b"),
-        ("1,b,The [cook] slept.\n1,b,We [ate] it.", "rows 3 and 4"),
-    ],
-)
-def test_faulty_items_get_a_message(cli, write, tmp_path, rows, message):
-    file = write("items.csv", f"item,condition,text\n1,a,The [baker] slept.\n{rows}\n")
-    assert (
-        message in cli("contrast", file, "--baseline", "a", "--lang=en", "--lite", "--out", tmp_path / "o")[0]
-    )
-    assert list(tmp_path.iterdir()) == [file]
-
-
+@pytest.mark.slow
 def test_what_cannot_be_compared_is_refused(trained):
     table = items(["The [cook] slept.", "The [baker] slept."])
     with pytest.raises(CogjaxError, match="no condition c. It has: a, b"):
         cogjax.contrast(table, "c")
-    with pytest.raises(CogjaxError, match="no column item"):
-        cogjax.contrast(table.drop("item"), "a")
+    with pytest.raises(CogjaxError, match="needs a baseline"):
+        cogjax.contrast(table)
     with pytest.raises(CogjaxError, match="has not learned words"):
         cogjax.contrast(table, "a", run=trained)

@@ -1,0 +1,109 @@
+"""What the model misses about a word in its context, measured against recorded readers.
+
+It is given as a share of the deviation over single trials. That share is much the same for slow and fast
+populations, for one word and several, and however skips are counted.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from cogjax.experiments.study import Study
+from cogjax.experiments.trials import counted
+from cogjax.fixations.measures import measure_words
+from cogjax.prediction.model import Model
+from cogjax.prediction.options import Options
+from cogjax.progress import say
+from cogjax.readers.texts import Texts
+from cogjax_schemas.measures import WORD_MEASURES, Level
+from cogjax_schemas.names import WORD_KEY
+
+if TYPE_CHECKING:
+    from cogjax.corpora.corpus import Corpus
+
+# Means over PSC, UCL and Reading Brain, each held out of the model. benchmarks/power_errors.py prints them.
+USUAL_MISSES = {
+    "fixation_count": 0.28,
+    "total_duration": 0.31,
+    "first_pass_duration": 0.24,
+    "regression_duration": 0.18,
+    "first_fixation_duration": 0.20,
+    "go_past_duration": 0.26,
+    "skip_rate": 0.19,
+    "regression_rate": 0.19,
+    "first_pass_skip_rate": 0.17,
+}
+_PRIOR_WORDS = 200  # the usual misses count as much as so many of a pilot's words
+_MOST_WORDS = 2000
+_SIMULATED_READERS = 100
+
+
+class Miss(NamedTuple):
+    variance: float  # as a share of that over trials; chance can make it negative
+    words: int
+
+
+class _Moments(NamedTuple):
+    """Of each word, over its readers. NaN for a word with fewer than two."""
+
+    mean: np.ndarray
+    variance: np.ndarray
+    error: np.ndarray  # the variance of that mean
+
+
+def misses_for(study: Study) -> dict[str, float]:
+    """Those of the model on its pilot, if it was calibrated on one with each reader's words."""
+    languages = study.items.versions["language"].unique()
+    pilot = study.model.pilot(languages[0]) if len(languages) == 1 else None
+    if pilot is None or pilot.word_readings is None:
+        return USUAL_MISSES
+    say("What the model misses about an item is estimated from the pilot.")
+    misses = dict(USUAL_MISSES)
+    for name, found in measure_misses(study.model, pilot, study.options).items():
+        variance = np.average([found.variance, misses[name] ** 2], weights=[found.words, _PRIOR_WORDS])
+        misses[name] = float(np.sqrt(max(variance, 0)))
+    return misses
+
+
+def measure_misses(model: Model, corpus: "Corpus", options: Options) -> dict[str, Miss]:
+    """On the corpus's first sentences. Its overall speed and the noise in its means are no part of a miss."""
+    sizes = pl.col("words").list.len()
+    sentences = corpus.texts.filter(sizes.cum_sum() - sizes < _MOST_WORDS).drop("surprisal", strict=False)
+    words = model.predict_words(sentences, options)
+    is_inner = ~(words["sentence"].is_first_distinct() | words["sentence"].is_last_distinct()).to_numpy()
+    texts, readers = Texts.of(words), np.arange(_SIMULATED_READERS)
+    paths = model.readers(sentences["language"][0]).read(texts, np.arange(len(texts)), readers[:, None])
+    simulated = {name: values.reshape(len(readers), -1) for name, values in measure_words(paths).items()}
+    simulated, misses = counted(simulated, options.skips), {}
+    for name, values in counted(measures_by_reader(corpus, words.height), options.skips).items():
+        ours, theirs = _moments(simulated[name]), _moments(values)
+        known = is_inner & ~np.isnan(ours.mean + theirs.mean)
+        if known.any() and ours.mean[known].any() and theirs.variance[known].any():
+            speed = theirs.mean[known].sum() / ours.mean[known].sum()
+            squares = (theirs.mean - speed * ours.mean) ** 2 - theirs.error - speed**2 * ours.error
+            misses[name] = Miss(squares[known].sum() / theirs.variance[known].sum(), known.sum())
+    return misses
+
+
+def measures_by_reader(corpus: "Corpus", words: int) -> dict[str, np.ndarray]:
+    """Each measure as (readers, the first so many words), with NaN where it was not recorded."""
+    assert corpus.word_readings is not None
+    places = corpus.table(Level.WORD).head(words).select(WORD_KEY).with_row_index("place")
+    rows = corpus.word_readings.join(places, WORD_KEY)
+    reader = rows["reader"].rank("dense").to_numpy().astype(int) - 1
+    measures = {name: np.full((rows["reader"].n_unique(), words), np.nan) for name in WORD_MEASURES}
+    for name in measures.keys() & set(rows.columns):
+        measures[name][reader, rows["place"].to_numpy()] = rows[name].cast(float).to_numpy()
+    return measures
+
+
+def _moments(values: np.ndarray) -> _Moments:
+    """`values` is (readers, words). A reader's own speed adds to the variance, and not to a word's mean."""
+    values = np.ma.masked_invalid(values)
+    values[:, values.count(axis=0) < 2] = np.ma.masked
+    centred = values - (values - values.mean(axis=0)).mean(axis=1, keepdims=True)
+    error = centred.var(axis=0, ddof=1) / centred.count(axis=0)
+    return _Moments(
+        *(np.ma.filled(part, np.nan) for part in (centred.mean(axis=0), values.var(axis=0, ddof=1), error))
+    )
