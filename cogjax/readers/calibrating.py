@@ -7,18 +7,23 @@ import numpy as np
 import polars as pl
 
 from cogjax.readers.model import Readers
-from cogjax.readers.population import Population, measure_traits
+from cogjax.readers.population import Population
 from cogjax.readers.readings import TIMES, WordReadings
 from cogjax.readers.recordings import numbered, simulated_like, texts_of
-from cogjax.readers.texts import Texts
-from cogjax_schemas.measures import WORD_MEASURES
+from cogjax.readers.texts import Texts, to_linear_scale
+from cogjax.readers.traits import HABITS, measure_traits, parts_of
+from cogjax_schemas.measures import MEASURES, WORD_MEASURES
 from cogjax_schemas.names import WORD_KEY
 
 if TYPE_CHECKING:
     from cogjax.corpora.corpus import Corpus
 
 _ROUNDS = 3
-_SIMULATED_WORDS = 150_000  # in each round
+_SIMULATED_WORDS, _PROBED_WORDS = 200_000, 60_000  # in each round, and for each slope
+_PROBE = 0.5  # deviations
+_MATCHED = [name for name in WORD_MEASURES if name != "regression_duration"]  # which the others imply
+_TOLERANCES = {"ms": 0.02, "fixations": 0.03, "share": 0.1}
+_EDGE_TOLERANCE = 5  # times as much for a text's first and last word, which few analyses use
 _PRIOR_READERS = 10  # the differences between the training readers count as much as so many of the lab's
 _FIXATION_VARIANCE = 0.1  # of one fixation's log duration, about; it sets only the size of a step
 _MOST_CHANGE = 2.0  # the factor by which a deviation may grow or shrink
@@ -46,32 +51,51 @@ def calibrate(readers: Readers, corpus: "Corpus", words: pl.DataFrame) -> Popula
 def fit_population(readers: Readers, texts: Texts, recorded: WordReadings) -> Population:
     """Simulates the study, measures both alike, and moves the population by the difference."""
     prior, means = readers.population, readers.means(texts)
-    traits = measure_traits(recorded, prior.measures, means)
-    known = ~np.isnan(traits).all(0)
-    traits = traits[:, known]
-    # A trait that was not recorded moves as it does with the others among the training readers.
-    implied = np.linalg.lstsq(prior.covariance[known][:, known], prior.covariance[known], rcond=1e-6)[0]
     text, reader = np.unique([texts.words["text"].to_numpy()[recorded.word], recorded.reader], axis=1)
 
-    def simulate(population: Population) -> tuple[WordReadings, np.ndarray]:
-        readings = simulated_like(
-            readers.of(population), texts, text, reader, words=_SIMULATED_WORDS
-        ).readings
-        readings = readings.where(np.isin(readings.word, recorded.word))
-        return readings, measure_traits(readings, prior.measures, means)[:, known]
+    def simulate(population: Population, words: int = _SIMULATED_WORDS) -> WordReadings:
+        readings = simulated_like(readers.of(population), texts, text, reader, words=words).readings
+        return readings.where(np.isin(readings.word, recorded.word))
 
-    population = dataclasses.replace(prior, mean=np.nanmean(traits, 0) @ implied)
+    traits = measure_traits(recorded, texts, prior.measures, means)
+    known = ~np.isnan(traits).all(0)
+    # A trait that was not recorded moves as it does with the others among the training readers.
+    implied = np.linalg.lstsq(prior.covariance[known][:, known], prior.covariance[known], rcond=1e-6)[0]
+    start = prior.mean + (np.nanmean(traits[:, known], 0) - prior.mean[known]) @ implied
+    population = dataclasses.replace(prior, mean=start)
+
+    simulated = measure_traits(simulate(population), texts, prior.measures, means)
     scale = np.ones(len(known))
-    scale[known] = _deviation_ratios(traits, simulate(population)[1], np.diag(prior.covariance)[known])
+    scale[known] = _deviation_ratios(traits[:, known], simulated[:, known], np.diag(prior.covariance)[known])
     population = dataclasses.replace(population, covariance=prior.covariance * np.outer(scale, scale))
+
+    # Gauss-Newton steps close what is left. They are measured in the training readers' deviations, and
+    # penalized, which keeps the mean among the readers that the network knows.
+    wanted, tolerance = _summary(recorded, texts)
+    is_wanted, deviations = ~np.isnan(wanted), np.sqrt(np.diag(prior.covariance))
+
+    def misfit(readings: WordReadings) -> np.ndarray:
+        return ((_summary(readings, texts)[0] - wanted) / tolerance)[is_wanted]
+
+    probes = [dataclasses.replace(population, mean=start + _PROBE * step) for step in np.diag(deviations)]
+    at_start, *at_probes = (misfit(simulate(probe, _PROBED_WORDS)) for probe in (population, *probes))
+    slopes, shift = (np.array(at_probes) - at_start) / _PROBE, np.zeros(len(start))
     for _ in range(_ROUNDS):
-        simulated, simulated_traits = simulate(population)
-        population = dataclasses.replace(
-            population,
-            mean=population.mean + (np.nanmean(traits, 0) - np.nanmean(simulated_traits, 0)) @ implied,
-            duration_spread=_duration_spread(population.duration_spread, recorded, simulated),
-        )
+        readings = simulate(population)
+        shift -= np.linalg.solve(slopes @ slopes.T + np.eye(len(shift)), slopes @ misfit(readings) + shift)
+        spread = _duration_spread(population.duration_spread, recorded, readings)
+        population = dataclasses.replace(population, mean=start + shift * deviations, duration_spread=spread)
     return population
+
+
+def _summary(readings: WordReadings, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
+    """The means to match, on their linear scales or NaN, and how large a miss is as bad as one deviation."""
+    on, values, tolerances = parts_of(readings, texts), [], []
+    for part, measure in (*(("inner", name) for name in _MATCHED), *HABITS):
+        found = readings.measures.get(measure, np.full(len(readings.word), np.nan))[on[part]]
+        values.append(np.nan if np.isnan(found).all() else to_linear_scale(measure, np.nanmean(found)))
+        tolerances.append(_TOLERANCES[MEASURES[measure].unit] * (1 if part == "inner" else _EDGE_TOLERANCE))
+    return np.array(values), np.array(tolerances)
 
 
 def _deviation_ratios(recorded: np.ndarray, simulated: np.ndarray, prior_variance: np.ndarray) -> np.ndarray:

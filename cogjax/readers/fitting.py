@@ -13,9 +13,11 @@ from cogjax.model.layers import Weights, shapes
 from cogjax.readers.gaze import Words
 from cogjax.readers.model import Readers, word_table
 from cogjax.readers.network import Network, network_binder
-from cogjax.readers.population import Population, measure_traits
+from cogjax.readers.population import Population
 from cogjax.readers.recordings import Recording
 from cogjax.readers.steps import Steps, duration_losses, move_losses, steps_of
+from cogjax.readers.texts import FACTS
+from cogjax.readers.traits import measure_traits
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES
 
@@ -42,14 +44,19 @@ def fit(recordings: Sequence[Recording], settings: Settings | None = None) -> Re
         raise CogjaxError(f"Simulated readers learn from a word model that predicts {', '.join(measures)}.")
     typical = np.mean([part.mean(0) for part in means], 0)
     tables = [word_table(r.texts, part - typical) for r, part in zip(recordings, means, strict=True)]
-    traits = [measure_traits(r.readings, measures, part) for r, part in zip(recordings, means, strict=True)]
+    traits = [
+        measure_traits(r.readings, r.texts, measures, part) for r, part in zip(recordings, means, strict=True)
+    ]
     steps, step_traits = _examples(recordings, traits, settings, random)
     words = jax.tree.map(lambda *columns: np.concatenate(columns), *tables)
     weights = _train(_initial_weights(len(measures), random), words, steps, step_traits, settings)
     # Labs differ by their displays and tasks, which is no difference between the readers of one study.
     covariance = np.mean([np.cov(part, rowvar=False) for part in traits], 0)
     moments = np.mean([_moments(*pair, random) for pair in zip(tables, traits, strict=True)], 0)
-    population = Population(measures, np.zeros(len(measures)), covariance)
+    # The average reader is as the word model predicts, with the habits that are usual over the recordings.
+    mean = np.mean([part.mean(0) for part in traits], 0)
+    mean[: len(measures)] = 0
+    population = Population(measures, mean, covariance)
     return Readers(jax.device_get(weights), typical, moments, population, tuple(r.name for r in recordings))
 
 
@@ -70,18 +77,19 @@ def _examples(
         first_row += recording.texts.words.height
     steps, step_traits = jax.tree.map(lambda *columns: np.concatenate(columns, 1), *parts)
     slowing = settings.speed_noise * random.standard_normal(steps.trial.shape, np.float32)
-    step_traits[..., [MEASURES[name].unit == "ms" for name in settings.measures]] += slowing[..., None]
+    times = [column for column, name in enumerate(settings.measures) if MEASURES[name].unit == "ms"]
+    step_traits[..., times] += slowing[..., None]
     return steps._replace(duration=steps.duration * np.exp(slowing)), step_traits
 
 
 def _initial_weights(measures: int, random: np.random.Generator) -> dict[str, np.ndarray]:
-    def draw(shape: tuple[int, ...]) -> np.ndarray:
-        is_bias = len(shape) == 1
-        return (np.zeros(shape) if is_bias else random.normal(0, 0.5 / np.sqrt(shape[0]), shape)).astype(
-            np.float32
-        )
-
-    return {name: draw(shape) for name, shape in shapes(Network(measures)).items()}
+    weights = {name: np.zeros(shape, np.float32) for name, shape in shapes(Network(measures)).items()}
+    for name, values in weights.items():
+        if name.endswith(".weight"):
+            values[:] = random.normal(0, 0.5 / np.sqrt(len(values)), values.shape)
+    # A fact that no recording shows, such as being in a passage, then has no effect.
+    weights["fixation.weight"][: len(FACTS)] = weights["target.weight"][: len(FACTS)] = 0
+    return weights
 
 
 @functools.partial(jax.jit, static_argnames="settings")
@@ -108,6 +116,8 @@ def _train(weights: Weights, words: Words, batches: Steps, traits: Array, settin
 
 def _moments(words: Words, traits: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """With readers' traits in the means, a slow lab's known measures imply its missing ones."""
-    count = len(words.facts)
-    columns = np.column_stack([np.ones(count), words.facts, words.means + random.choice(traits, count)])
+    count, measures = words.means.shape
+    columns = np.column_stack(
+        [np.ones(count), words.facts, words.means + random.choice(traits[:, :measures], count)]
+    )
     return columns.T @ columns / count

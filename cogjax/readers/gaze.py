@@ -69,12 +69,14 @@ class Gaze(NamedTuple):
 
 
 def word_inputs(words: Words, gaze: Gaze, word: Array, traits: Array) -> Array:
-    """A word's facts, and the means of it and of the word before, as this reader would have them."""
+    """A word's facts, this reader's means for it, and the reader's habits.
+
+    Frequency and the neighbours' means are left out on purpose. With them, the network could tell a hard word
+    from a slow reader, and would follow only two thirds of what the word model predicts.
+    """
     word = jnp.clip(word, gaze.first, gaze.last)
-    previous = jnp.maximum(word - 1, gaze.first)
-    return jnp.concatenate(
-        [words.facts[word], words.means[word] + traits, words.means[previous] + traits], -1
-    )
+    constants, habits = jnp.split(traits, [words.means.shape[1]], axis=-1)
+    return jnp.concatenate([words.facts[word], words.means[word] + constants, habits], -1)
 
 
 def gaze_inputs(words: Words, gaze: Gaze) -> Array:

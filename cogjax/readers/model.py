@@ -105,8 +105,7 @@ class Readers:
         seed: int,
         expected_durations: bool,
     ) -> Scanpaths:
-        if not 0 <= seed < 2**32:
-            raise CogjaxError(f"The seed must be from 0 to {2**32 - 1}, and is {seed}.")
+        check_seed(seed)
         text, reader = (pairs.ravel() for pairs in np.broadcast_arrays(text, reader))
         network = network_binder(len(self.typical))(jax.device_put(self.weights))
         first, lengths, stream = texts.starts[text], texts.lengths[text], texts.streams()[text]
@@ -132,7 +131,7 @@ class Readers:
             np.uint32(seed),
             column(reader, np.uint32),
             column(stream, np.uint32),
-            np.arange(len(self.typical)),
+            np.arange(len(self.population.mean)),
         )
         traits = self.population.traits(np.clip(np.asarray(deviates), -_MOST_UNUSUAL, _MOST_UNUSUAL))
         last = first + lengths - 1
@@ -143,6 +142,11 @@ class Readers:
             column(traits, np.float32),
             np.int32(len(first)),
         )
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise CogjaxError(f"The seed must be from 0 to {2**32 - 1}, and is {seed}.")
 
 
 def word_table(texts: Texts, means: np.ndarray) -> Words:

@@ -24,6 +24,7 @@ from cogjax.readers.gaze import (
     word_inputs,
 )
 from cogjax.readers.texts import FACTS
+from cogjax.readers.traits import HABITS
 
 REGRESS, REFIXATE, ADVANCE = range(3)  # a kind of move is its direction plus 1
 TARGETS = 2  # words scored at once; a longer move takes further steps
@@ -41,7 +42,7 @@ class Choices(NamedTuple):
 
 class Network(nnx.Module):
     def __init__(self, measures: int) -> None:
-        per_word = len(FACTS) + 2 * measures
+        per_word = len(FACTS) + measures + len(HABITS)
         dense = functools.partial(Dense, precision="float32", inputs_first=True)
         self.fixation = dense(per_word + GAZE_INPUTS, _HIDDEN)
         self.hidden = dense(_HIDDEN, _HIDDEN)
@@ -50,7 +51,7 @@ class Network(nnx.Module):
         self.target = dense(per_word + TARGET_INPUTS, _TARGET_HIDDEN)
         self.landing = dense(_TARGET_HIDDEN, 1)
 
-    def choose(self, words: Words, gaze: Gaze, traits: Float[Array, "steps measures"]) -> Choices:
+    def choose(self, words: Words, gaze: Gaze, traits: Float[Array, "steps traits"]) -> Choices:
         inputs = jnp.concatenate([word_inputs(words, gaze, gaze.word, traits), gaze_inputs(words, gaze)], -1)
         hidden = jax.nn.relu(self.fixation(inputs))
         hidden = hidden + jax.nn.relu(self.hidden(hidden))

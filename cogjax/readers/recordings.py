@@ -48,9 +48,10 @@ def simulated_like(
     readers: Readers, texts: Texts, text: np.ndarray, reader: np.ndarray, *, words: int
 ) -> Recording:
     """A study's trials, run again with new readers as often as it takes to read about so many `words`."""
-    repeats = max(1, round(words / texts.lengths[text].sum()))
-    new_reader = (np.arange(repeats)[:, None] * (reader.max() + 1) + reader).ravel()
-    text = np.tile(text, repeats)
+    trials = max(1, round(words / texts.lengths[text].mean()))
+    order = np.argsort(reader, kind="stable")
+    repeat, trial = np.divmod(np.arange(trials), len(text))
+    text, new_reader = text[order][trial], repeat * (reader.max() + 1) + reader[order][trial]
     return Recording(SIMULATED, texts, readers.read(texts, text, new_reader), text, new_reader)
 
 

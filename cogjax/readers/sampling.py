@@ -32,7 +32,7 @@ class Queue(NamedTuple):
     first: Int[Array, " trials"]
     last: Int[Array, " trials"]
     key: UInt32[Array, " trials"]
-    traits: Float[Array, "trials measures"]
+    traits: Float[Array, "trials traits"]
     length: Int[Array, ""]
 
 

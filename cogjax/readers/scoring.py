@@ -19,7 +19,7 @@ from cogjax_schemas.names import LETTER_OR_DIGIT, SIMULATED
 RECORDED = "recorded"
 REGION_SIZES = (1, 2, 3, 4)
 _WORDS_FOR_MEANS, _READERS_FOR_MEANS = 3_000_000, (200, 2000)  # words times readers, and the readers' limits
-_WORDS_FOR_REGIONS = 600_000
+WORDS_FOR_REGIONS = 600_000
 _FARTHEST_MOVE = 200  # words; the baseline counts longer moves as this long
 _STEPS_AT_ONCE = 32_768
 
@@ -71,7 +71,7 @@ def score_means(recording: Recording, predictions: Mapping[str, pl.DataFrame]) -
     }
     scored = words["word"].str.contains(LETTER_OR_DIGIT).to_numpy() & (recorded["total_duration"] > 0)
     return [
-        (name, 1, measure, source, np.corrcoef(truth[kept], predicted[measure].to_numpy()[kept])[0, 1] ** 2)
+        (name, 1, measure, source, _r2(truth[kept], predicted[measure].to_numpy()[kept]))
         for name, kept in (("r2", scored), ("r2_inner", scored & _opens_inner_region(recording.texts, 1)))
         for measure, truth in recorded.items()
         for source, predicted in predictions.items()
@@ -82,7 +82,7 @@ def score_means(recording: Recording, predictions: Mapping[str, pl.DataFrame]) -
 def score_regions(readers: Readers, recording: Recording) -> list[Row]:
     """Means of regions inside a sentence, and the spread of words' times, as recorded and as simulated."""
     texts, rows = recording.texts, list[Row]()
-    simulated = simulated_like(readers, texts, recording.text, recording.reader, words=_WORDS_FOR_REGIONS)
+    simulated = simulated_like(readers, texts, recording.text, recording.reader, words=WORDS_FOR_REGIONS)
     for source, study in ((RECORDED, recording), (SIMULATED, simulated)):
         word = study.readings.word
         trial = np.repeat(np.arange(len(study.text)), study.paths.word_counts)
@@ -126,6 +126,12 @@ def distance_log_likelihood(trained_on: Sequence[Recording], recording: Recordin
     is_first, move, to_start, past_end = _moves(recording)
     chosen = np.where(move == past_end, at_least[is_first, move], shares[is_first, move])
     return float(np.log(chosen / at_least[is_first, to_start]).mean())
+
+
+def _r2(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """NaN if either is constant."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.corrcoef(truth, predicted)[0, 1] ** 2
 
 
 def _moves(recording: Recording) -> tuple[np.ndarray, ...]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from cogjax_schemas.measures import MEASURES
 
-_TYPICAL_WIDTH, _TYPICAL_ZIPF = 5, 5
+_TYPICAL_WIDTH = 5
 _LONGEST_WIDTH, _LATEST_PLACE = 24, 12  # the recordings have too few words beyond these to learn from
 _SENTENCE_MARK = r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}\"']*$"
 _CLAUSE_MARK = r"\p{Terminal_Punctuation}[\p{Pe}\p{Pf}\p{Pi}\"']*$"
@@ -26,7 +26,6 @@ _opens_sentence, _ends_sentence = (
 _VISIBLE = {
     "width": (_width - _TYPICAL_WIDTH) / 4,
     "log_width": 2 * (_width / _TYPICAL_WIDTH).log(),
-    "zipf": (pl.col("zipf").fill_null(_TYPICAL_ZIPF) - _TYPICAL_ZIPF) / 1.5,
     "sentence_mark": pl.col("word").str.contains(_SENTENCE_MARK),
 }
 _PLACE = {
@@ -59,15 +58,17 @@ class Texts:
     lengths: np.ndarray  # words in each text
 
     @staticmethod
-    def of(words: pl.DataFrame) -> "Texts":
+    def of(words: pl.DataFrame, *, running_text: bool = True) -> "Texts":
         """From the table of `predict_words`, in which each sentence is a text. Three columns are optional.
 
-        passage: consecutive rows with the same value are one text, shown as running text is.
+        passage: consecutive rows with the same value are one text. It is read as running text, which is more
+            loosely than a sentence alone, unless `running_text` is false.
         stream: texts with the same value share their random numbers. By default, those with the same words.
         place: words with the same number share them. It must differ between the words of one text.
         """
-        in_passage = "passage" in words.columns
-        words = words.with_columns(text=pl.col("passage" if in_passage else "sentence").rle_id())
+        has_passages = "passage" in words.columns
+        words = words.with_columns(text=pl.col("passage" if has_passages else "sentence").rle_id())
+        in_passage = has_passages and running_text
         words = words.with_columns(sentence=pl.struct("text", "sentence").rle_id(), in_passage=in_passage)
         if "place" not in words.columns:
             words = words.with_columns(place=_row.over("text"))
