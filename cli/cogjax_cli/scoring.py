@@ -40,6 +40,7 @@ def benchmark(
 ) -> None:
     """Score the shipped design on corpora that it has not seen."""
     from cogjax.report.benchmark_tables import headline, variants
+    from cogjax.report.reader_tables import reader_tables
 
     if export_words:
         cogjax.export_benchmark_words(export_words, overwrite=overwrite)
@@ -49,7 +50,12 @@ def benchmark(
         out, predictions=predictions, save_model=save_model, precision=precision, overwrite=overwrite
     )
     print_tables(
-        [headline(table), variants(table), headline(table, "sentence")],
+        [
+            headline(table),
+            variants(table),
+            headline(table, "sentence"),
+            *([] if predictions else reader_tables(out)),
+        ],
         "Textbook is a regression on length and frequency, and Lite the model without its encoder. "
         "The ceiling is the readers' split-half reliability.",
         f"Every measure and interval is in {out}.",

@@ -8,6 +8,7 @@ import polars as pl
 from cogjax.benchmarking import shipping
 from cogjax.benchmarking.held_out import HeldOutCorpora
 from cogjax.benchmarking.outside import public_corpora, read_outside
+from cogjax.benchmarking.readers import final_readers, score_readers
 from cogjax.benchmarking.scores import score_corpus
 from cogjax.calibration.held_out_bounds import bounds_for_new_corpora
 from cogjax.corpora.corpus import Corpus
@@ -19,6 +20,7 @@ from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
 from cogjax.progress import progress_bar
 from cogjax.report.benchmark_figure import save_benchmark_figure
+from cogjax.report.reader_tables import READER_SCORES
 from cogjax_schemas.names import BENCHMARK_FOLDER, DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL
 
 
@@ -35,10 +37,13 @@ def benchmark(
     """Score the shipped design on every public corpus, each with a model that never saw it.
 
     Writes the table and its figure to `out`, named `benchmark`, or after the file of `predictions`, which
-    are another system's. `save_model` is a new folder for the model that learns from all training corpora.
+    are another system's. Without those, the simulated readers' scores go to `readers.csv`. `save_model` is a
+    new folder for the model that learns from all training corpora.
     """
     path = Path(out) / (f"benchmark-{Path(predictions).stem}.csv" if predictions else "benchmark.csv")
+    readers_path = None if predictions else Path(out) / READER_SCORES
     check_output(path, overwrite)
+    check_output(readers_path, overwrite)
     if save_model:
         shipping.check_new_folder(save_model)
     corpora = public_corpora()
@@ -47,7 +52,7 @@ def benchmark(
     trainer = Trainer(
         RECIPES[SHIPPED_RECIPE], Pretrained(str(model)), precision, language_model=language_model
     )
-    table = score_held_out(trainer, corpora, Path(save_model) if save_model else None, outside)
+    table = score_held_out(trainer, corpora, Path(save_model) if save_model else None, outside, readers_path)
     write_table(path, table, overwrite=overwrite)
     with atomic_path(path.with_suffix(".png")) as partial:
         save_benchmark_figure(table, partial)
@@ -55,9 +60,16 @@ def benchmark(
 
 
 def score_held_out(
-    trainer: Trainer, corpora: Sequence[Corpus], model_folder: Path | None, outside: dict[str, pl.DataFrame]
+    trainer: Trainer,
+    corpora: Sequence[Corpus],
+    model_folder: Path | None,
+    outside: dict[str, pl.DataFrame],
+    readers_path: Path | None = None,
 ) -> pl.DataFrame:
-    """The benchmark's table, with another system's `outside` predictions. Saves the final model if asked."""
+    """The benchmark's table, with another system's `outside` predictions.
+
+    The final model, and the simulated readers' scores, are written where they are given a place.
+    """
     held_out = HeldOutCorpora(trainer, corpora)
     predictions = {corpus.name: held_out.predictions(corpus) for corpus in corpora}
     parts = []
@@ -66,6 +78,9 @@ def score_held_out(
         others = [other for other in held_out.training if other is not corpus]
         parts.append(score_corpus(corpus, rows, bounds_for_new_corpora(others, predictions)))
     table = pl.concat(parts).fill_nan(None)
+    readers = final_readers(held_out) if model_folder or readers_path else None
     if model_folder:
-        shipping.save_model(model_folder, held_out, predictions, table)
+        shipping.save_model(model_folder, held_out, predictions, table, readers)
+    if readers and readers_path:
+        write_table(readers_path, score_readers(held_out, readers))
     return table

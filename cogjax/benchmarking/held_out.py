@@ -44,9 +44,9 @@ class HeldOutCorpora:
         everything = np.ones(corpus.sentences.height, bool)
         return self._predictions(corpus, [(self.without(None), everything)], everything)
 
-    def words(self, corpus: Corpus, *, without: Corpus | None) -> pl.DataFrame:
+    def words(self, corpus: Corpus, *, without: Corpus | None, design: str = ENCODER) -> pl.DataFrame:
         """What `predict_words` would give for the corpus's texts, by the model that never saw `without`."""
-        model = self.without(without)[ENCODER]
+        model = self.without(without)[design]
         return pl.concat(
             model.word_rows(part, model.predict(part, ALONE)) for part in self.parts[corpus.name]
         )

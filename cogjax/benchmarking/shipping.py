@@ -19,6 +19,7 @@ from cogjax.files.atomic import write_json, write_text
 from cogjax.files.folders import new_folder
 from cogjax.files.writing import write_table
 from cogjax.inputs.extraction import identity
+from cogjax.readers.model import Readers
 from cogjax.report.benchmark_tables import headline
 from cogjax.runs.fold import FoldRecord
 from cogjax.runs.folder import Run, Settings
@@ -32,7 +33,11 @@ def check_new_folder(folder: str | Path) -> None:
 
 
 def save_model(
-    folder: Path, held_out: HeldOutCorpora, predictions: Mapping[str, pl.DataFrame], scores: pl.DataFrame
+    folder: Path,
+    held_out: HeldOutCorpora,
+    predictions: Mapping[str, pl.DataFrame],
+    scores: pl.DataFrame,
+    readers: Readers | None,
 ) -> None:
     """`predictions` and `scores` are the held-out ones, which give its intervals and its card."""
     trainer, corpora = held_out.trainer, held_out.training
@@ -63,6 +68,9 @@ def save_model(
         inputs=len(estimators[ENCODER].inputs),
         measures=list(dict.fromkeys(measure.recorded_name for measure in estimators[ENCODER].measures)),
         corpora=[PUBLIC[name] for name in names if name in PUBLIC],
+        readers=[PUBLIC[name].title if name in PUBLIC else name for name in readers.corpora]
+        if readers
+        else [],
         title=title,
         table=table,
     )
@@ -71,5 +79,7 @@ def save_model(
         run.start(settings, facts)
         save_estimators(run.final_folder, estimators, record)
         write_table(run.final_folder / SEEN, holdout.seen_marks(map(holdout.marks, corpora)).to_frame())
+        if readers:
+            readers.save(partial)
         write_json(partial / bounds.FILE, margins)
         write_text(partial / "README.md", text)
