@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from cogjax.paper.workflows import write_sample as write_sample
     from cogjax.prediction.model import load as load
     from cogjax.report.text_page import write_page as write_page
+    from cogjax.simulating.command import simulate as simulate
     from cogjax.training.command import train as train
 
 _HOMES = {
@@ -53,6 +54,7 @@ _HOMES = {
     "probe": "paper.probing",
     "reproduce": "paper.workflows",
     "scramble": "paper.scrambling",
+    "simulate": "simulating.command",
     "train": "training.command",
     "write_page": "report.text_page",
     "write_report": "paper.report",

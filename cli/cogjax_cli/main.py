@@ -8,13 +8,13 @@ import typer
 from typer.core import TyperGroup
 
 from cogjax.model.process import tune_process
-from cogjax_cli import data, designing, paper, predicting, scoring, training
+from cogjax_cli import data, designing, paper, predicting, scoring, simulating, training
 from cogjax_schemas.errors import CogjaxError
 
 _RECORDINGS = "Use your own recordings"
 _JOBS: dict[str, list[Callable[..., None]]] = {
     "Predict reading": [predicting.predict],
-    "Design an experiment": [*designing.COMMANDS],
+    "Design an experiment": [*designing.COMMANDS, simulating.simulate],
     _RECORDINGS: [scoring.evaluate, predicting.calibrate, training.train, scoring.report],
     "Reproduce the paper": [
         training.demo,

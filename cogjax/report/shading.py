@@ -8,7 +8,7 @@ import polars as pl
 
 from cogjax.text.words import is_unspaced, word_spans
 
-_RIGHT_TO_LEFT = r"[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}]"
+RIGHT_TO_LEFT = r"[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}]"
 _QUANTILES = (0.05, 0.98)  # so that a few extreme words do not wash out the others
 
 
@@ -50,14 +50,17 @@ def pieces_of(sentences: pl.DataFrame) -> pl.DataFrame:
     return words.select("sentence", "word", gap=pl.when(no_gap).then(pl.lit("")).otherwise(pl.lit(" ")))
 
 
+def is_right_to_left(words: pl.Expr) -> pl.Expr:
+    """By most letters. A browser goes by the first, which turns round Hebrew that opens with a Latin name."""
+    reversed_letters, letters = (words.str.count_matches(kind).sum() for kind in (RIGHT_TO_LEFT, r"\p{L}"))
+    return 2 * reversed_letters > letters
+
+
 def shaded_paragraphs(pieces: pl.DataFrame) -> list[Paragraph]:
     """From rows with `paragraph`, `language`, `word`, `gap`, `shade` and `value`."""
-    word = pl.col("word")
-    # A browser goes by the first letter, which turns round a Hebrew paragraph that opens with a Latin name.
-    reversed_letters, letters = (word.str.count_matches(kind).sum() for kind in (_RIGHT_TO_LEFT, r"\p{L}"))
     groups = pieces.group_by("paragraph", maintain_order=True).agg(
         pl.col("language").first().fill_null(""),
-        pl.when(2 * reversed_letters > letters)
+        pl.when(is_right_to_left(pl.col("word")))
         .then(pl.lit("rtl"))
         .otherwise(pl.lit("ltr"))
         .alias("direction"),
