@@ -17,7 +17,7 @@ def execute(folder):
 def test_the_notebook(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("COGJAX_NOTEBOOK_MODEL", str(tiny))
     first = execute(tmp_path)
-    assert "gazebo" in first and "Fold 0" in first and "Simulated data" in first
+    assert "gazebo" in first and "standard_error" in first and "Fold 0" in first and "Simulated data" in first
     (tmp_path / "cogjax-runs/simulated/fold-1/fold.json").unlink()
     second = execute(tmp_path)
     assert "Fold 0" not in second and "Fold 1" in second
