@@ -17,7 +17,7 @@ import cogjax
 from cogjax import CogjaxError
 from cogjax.fine_tuning import loop
 from cogjax.runs.folder import Run
-from cogjax.training import command as training
+from cogjax.training import folds
 from cogjax_schemas.measures import SENTENCE_MEASURES
 from tiny import QUICK
 
@@ -115,7 +115,7 @@ def test_a_folder_of_other_files_is_left_alone(train, write):
 
 
 def test_an_unused_accelerator_is_announced_first(train, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(training, "unused_accelerator", lambda: "A GPU is idle.")
+    monkeypatch.setattr(folds, "unused_accelerator", lambda: "A GPU is idle.")
     train(tmp_path, only_fold=0)
     assert "A GPU is idle." in capsys.readouterr().err.split("Fold 0")[0]
 
