@@ -1,5 +1,6 @@
 """From a report with a row per fixation to a corpus, saying what was left out on the way."""
 
+import numpy as np
 import polars as pl
 
 from cogjax.corpora.building import from_fixations
@@ -18,7 +19,8 @@ from cogjax_schemas.measures import WORD_SUM
 from cogjax_schemas.names import ROW, SENTENCE_KEY, SIMULATED, WORD_KEY
 
 _MOST_WORDS_ON_A_LINE = 25
-_MOST_WITHOUT_TEXT = 0.05  # of the trials; a few are practice, or too short to tell
+_MOST_WITHOUT_TEXT = 0.05  # of the trials, if they are too short to tell
+_FEW_WORDS = 3
 _MOST_READ_AGAIN = 1 / 3  # of the trials
 
 
@@ -33,7 +35,7 @@ def corpus_of_fixations(name: str, report: Report, options: Options, log: Log) -
     if options.limits and SIMULATED not in rows.columns:
         rows = _within_limits(rows, options.limits, texts.words, log)
     log.refuse_if_any()
-    words = texts.words.join(_text_ids(rows, texts.words), "version", maintain_order="left")
+    words = texts.words.join(_text_ids(rows, texts.words, log), "version", maintain_order="left")
     words = with_family(words, report, options.family, log)
     fixations = rows["reader", "place", "fixation_duration"].join(words, "place", maintain_order="left")
     sentences = words.select(*SENTENCE_KEY, "text", pl.col("^(item|family)$")).unique(maintain_order=True)
@@ -43,7 +45,10 @@ def corpus_of_fixations(name: str, report: Report, options: Options, log: Log) -
 def _on_known_words(rows: pl.DataFrame, options: Options, log: Log) -> pl.DataFrame:
     unknown = pl.col("version").is_null()
     lost = rows.filter(unknown)
-    if lost["showing"].n_unique() > _MOST_WITHOUT_TEXT * rows["showing"].n_unique():
+    # Trials that skip the one word in which two texts differ fit both. Losing those would bias it.
+    were_read = (lost.unique(["showing", "word_id"])["showing"].unique_counts() > _FEW_WORDS).any()
+    are_many = lost["showing"].n_unique() > _MOST_WITHOUT_TEXT * rows["showing"].n_unique()
+    if were_read or are_many:
         problem = (
             f"{log.place(lost[ROW][0])}: no single text of {options.texts or 'the report'} fits this trial "
             f"({lost['showing'].n_unique():,} in all). Each word or letter needs an area, numbered from 1, "
@@ -81,7 +86,7 @@ def _within_limits(
     duration = pl.col("fixation_duration")
     rows = log.exclude(rows, duration < shortest, f"under {shortest:g} ms", "fixations")
     rows = log.exclude(rows, duration > longest, f"over {longest:g} ms", "fixations")
-    if words["version"].unique_counts().median() > _MOST_WORDS_ON_A_LINE:
+    if np.median(words["version"].unique_counts()) > _MOST_WORDS_ON_A_LINE:
         places = words.select("place", in_text=pl.int_range(pl.len()).over("version"))
         rows = rows.join(places, "place", maintain_order="left")
         strays = pl.lit(are_strays(rows, ["showing"], "in_text"))
@@ -89,7 +94,7 @@ def _within_limits(
     return rows
 
 
-def _text_ids(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+def _text_ids(rows: pl.DataFrame, words: pl.DataFrame, log: Log) -> pl.DataFrame:
     """A trial is one reader on one text_id, so each wording of an item needs an id of its own."""
     versions = rows.unique("version", keep="first").sort("version")
     if "text_id" not in rows.columns:
@@ -99,6 +104,11 @@ def _text_ids(rows: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     item = ["language", "text_id"]
     if versions.n_unique(item) == versions.height:
         return versions["version", "text_id"]
+    second = versions.filter(~pl.struct(item).is_first_distinct()).row(0, named=True)
+    log.notes.append(
+        f"Some texts come in several wordings, such as {second['text_id']} ({log.row(second[ROW])}). "
+        "Each wording gets a text_id of its own."
+    )
     wording = pl.int_range(1, pl.len() + 1).over(item).cast(pl.String)
     if "condition" in rows.columns and versions.n_unique([*item, "condition"]) == versions.height:
         wording = pl.coalesce("condition", wording)

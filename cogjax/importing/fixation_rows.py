@@ -52,7 +52,9 @@ def with_fixation_values(
         )
     for name in numbers:  # a trial without fixations may have a row with nothing in it
         if (blank := rows.filter(pl.col(name).is_null(), pl.col("word_id").is_not_null())).height:
-            raise CogjaxError(f"{source}, row {blank[ROW][0]}, column {names[name]} is empty. Fill it in.")
+            raise CogjaxError(
+                f"{source}, row {blank[ROW][0]}, column {names[name]} is empty. Fill it in, or drop the row."
+            )
     if unit == "s":
         rows = rows.with_columns((pl.col("fixation_duration") * 1000).round(6))
     usual = rows.select(pl.col("fixation_duration").median()).item()

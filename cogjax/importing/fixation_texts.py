@@ -4,6 +4,7 @@ Skipped words are in no row, so the rows alone do not say what was read.
 """
 
 import itertools
+from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -34,7 +35,7 @@ class Texts(NamedTuple):
 def find_texts(rows: pl.DataFrame, by_sentence: bool, options: Options, log: Log) -> Texts:
     """`by_sentence` says that the report counts words within each sentence_id."""
     if options.texts:
-        return _from_file(rows, options, log)
+        return _from_file(options.texts, rows, options, log)
     if "text" in rows.columns:
         return _from_column(rows, options, log)
     if "word" in rows.columns:
@@ -60,8 +61,8 @@ def _from_column(rows: pl.DataFrame, options: Options, log: Log) -> Texts:
     return Texts(_words(parts), rows["showing", "version"].unique())
 
 
-def _from_file(rows: pl.DataFrame, options: Options, log: Log) -> Texts:
-    stimuli = Stimuli(options.texts, marks=options.marks, encoding=options.encoding, as_is=options.as_is)
+def _from_file(path: Path, rows: pl.DataFrame, options: Options, log: Log) -> Texts:
+    stimuli = Stimuli(path, marks=options.marks, encoding=options.encoding, as_is=options.as_is)
     chunk = stimuli.whole()
     parts = chunk.sentences.select("text", "text_id", "language", pl.col("^words$"))
     parts = parts.with_columns(line=pl.int_range(1, pl.len() + 1).cast(pl.String))

@@ -6,13 +6,14 @@ from cogjax.tables.problems import Log
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW, SIMULATED
 
+_OF_A_TRIAL = ["file", "reader", "language", "trial", "text_id", "condition"]
 _ENOUGH_TO_TELL = 200  # fixations
 
 
 def with_showings(rows: pl.DataFrame, log: Log) -> tuple[pl.DataFrame, bool]:
     """The rows in the order of time, with a `showing` for each trial, and whether words count by sentence."""
     given = set(rows.columns)
-    key = [name for name in ("file", "reader", "language", "trial", "text_id", "condition") if name in given]
+    key = [name for name in _OF_A_TRIAL if name in given]
     names_trials = not given.isdisjoint(["trial", "text_id"])
     has_passages = names_trials and "sentence_id" in given and _varies(rows, "sentence_id", key)
     if not has_passages:

@@ -15,7 +15,7 @@ _AGREEMENT = 0.8
 _SLOT_COLUMNS = {
     "sentence_id": pl.Int64,
     "word_id": pl.Int64,
-    "our_word": pl.Int64,  # the area's first word, counting from 1
+    "word_in_sentence": pl.Int64,  # the area's first word, counting from 1
     "in_phrase": pl.Boolean,  # whether that word lies in an area of several words
     "shares_word": pl.Boolean,  # whether it has other areas too
     "is_mark": pl.Boolean,  # whether the area has no letters
@@ -25,7 +25,7 @@ _COPY_COLUMNS = {
     "version": pl.Int64,
     "position": pl.Int64,  # among its version's sentences
     "text_id": pl.String,
-    "our_sentence": pl.Int64,
+    "sentence_in_text": pl.Int64,
     "text": pl.String,
     "usual": pl.Boolean,  # false where a version divides a sentence into words differently from most readers'
     "size": pl.Int64,  # in rows

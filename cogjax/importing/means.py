@@ -137,18 +137,20 @@ def _measures(rows: pl.DataFrame) -> list[str]:
 
 
 def _fixated(rows: pl.DataFrame) -> pl.Expr:
-    signs = [pl.col(name) != MEASURES[name].skipped_as for name in _measures(rows)]
-    return pl.any_horizontal(sign.fill_null(False) for sign in signs)
+    signs = [name for name in _measures(rows) if name != "first_pass_skip_rate"] or ["first_pass_skip_rate"]
+    return pl.any_horizontal((pl.col(name) != MEASURES[name].skipped_as).fill_null(False) for name in signs)
 
 
 def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:
     """A blank is a skip on a word that was never fixated, and so is a blank first pass on any word."""
-    return rows.with_columns(
-        pl.when((~_fixated(rows) | (name in OF_FIRST_PASS)) & (pl.col(name).count().over("reader") > 0))
-        .then(pl.col(name).fill_null(MEASURES[name].skipped_as))
-        .otherwise(name)
-        for name in _measures(rows)
-    )
+    filled = []
+    for name in _measures(rows):
+        is_recorded = pl.col(name).count().over("reader") > 0
+        is_skip = is_recorded if name in OF_FIRST_PASS else is_recorded & ~_fixated(rows)
+        filled.append(
+            pl.when(is_skip).then(pl.col(name).fill_null(MEASURES[name].skipped_as)).otherwise(name)
+        )
+    return rows.with_columns(filled)
 
 
 def _with_first_pass_skips(rows: pl.DataFrame) -> pl.DataFrame:
@@ -158,7 +160,7 @@ def _with_first_pass_skips(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_rates(rows: pl.DataFrame) -> pl.DataFrame:
-    """The two rates follow from a reader's times, where the report does not give them."""
+    """The rates follow from a reader's times, where the report does not give them."""
     given = set(rows.columns)
     overall = [name for name in ("total_duration", "fixation_count") if name in given]
     if overall and "skip_rate" not in given:
@@ -166,4 +168,9 @@ def with_rates(rows: pl.DataFrame) -> pl.DataFrame:
         rows = rows.with_columns(skip_rate=pl.when(recorded).then(~_fixated(rows)).cast(float))
     if {"go_past_duration", "first_pass_duration"} <= given and "regression_rate" not in given:
         rows = rows.with_columns(REGRESSED)
+    if "first_pass_skip_rate" in given and "skip_rate" in rows.columns:
+        never_fixated = pl.col("skip_rate").eq_missing(1)
+        rows = rows.with_columns(
+            first_pass_skip_rate=pl.when(never_fixated).then(1.0).otherwise("first_pass_skip_rate")
+        )
     return rows

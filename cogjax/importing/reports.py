@@ -58,7 +58,7 @@ def _corpus_of_measures(name: str, report: Report, options: Options, log: Log) -
     slots = lay_out(texts.versions, texts.sentences, log.notes)
     rows = texts.rows.drop("text", "text_id", strict=False)
     rows = rows.join(slots, ["version", "sentence_id", "word_id"], how="left", maintain_order="left")
-    rows = rows.with_columns(sentence_id="our_sentence", word_id="our_word")
+    rows = rows.with_columns(sentence_id="sentence_in_text", word_id="word_in_sentence")
     rows = means.usable_rows(rows, by_word, log)
     # A file without a reader column may hold means, unless other files have the same sentences.
     read_by_several = rows.n_unique(["reader", *SENTENCE_KEY]) > rows.n_unique(SENTENCE_KEY)

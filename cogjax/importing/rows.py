@@ -128,9 +128,11 @@ def _check_columns(
 ) -> None:
     missing = [column for column in mapped.values() if not find_column(columns, column)]
     measures = WORD_MEASURES if "word" in names or "text" not in names else SENTENCE_MEASURES
-    needs = [("text", "word")] if set(GO_PAST) <= {*names, *mapped} else [("text", "word"), measures]
+    needs: list[Sequence[str]] = [("text", "word"), measures]  # one column of each
     if format in formats.FIXATION_FORMATS:
         needs = [("fixation_duration",), ("word_id",)]
+    elif set(GO_PAST) <= {*names, *mapped}:
+        needs.remove(measures)
     missing += [_usual_names(format, need) for need in needs if {*names, *mapped}.isdisjoint(need)]
     if missing:
         problem = (

@@ -60,10 +60,10 @@ def read_stored(path: Path, part: str) -> pl.DataFrame:
     table = read_table(path, [*KNOWN_NAMES, STAMP])
     if part == "words" and "reader" in table.columns:
         part = "word_readings"
-    ours = contract_columns(table, part).columns
-    numbers = [name for name in ours if name not in LABELS]
+    known = contract_columns(table, part).columns
+    numbers = [name for name in known if name not in LABELS]
     numbers += [side.row_counts for side in SIDE_FILES if side.row_counts in table.columns]
-    table = table.with_columns(under_our_names(table, {name: name for name in ours if name in LABELS}))
+    table = table.with_columns(under_our_names(table, {name: name for name in known if name in LABELS}))
     table = parse_numbers(table, numbers, str(path), fractional_times=True)
     return validate(CONTRACTS[part], table.with_columns(pl.col("^word$").fill_null("")), str(path))
 

@@ -26,8 +26,8 @@ class Format:
 def _merged(*tables: Columns) -> Columns:
     merged: Columns = {}
     for table in tables:
-        for ours, names in table.items():
-            merged[ours] = tuple(dict.fromkeys([*merged.get(ours, ()), *names]))
+        for column, names in table.items():
+            merged[column] = tuple(dict.fromkeys([*merged.get(column, ()), *names]))
     return merged
 
 

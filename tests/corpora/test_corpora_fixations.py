@@ -4,6 +4,7 @@ import warnings
 
 import polars as pl
 import pytest
+import rdata
 
 import cogjax
 from cogjax.corpora.registry import without_other_definitions
@@ -24,8 +25,6 @@ def agreement(corpus, published):
 
 
 def test_psc_has_the_measures_of_em2(real_data):
-    import rdata
-
     corpus = cogjax.load_corpus("psc")
     with warnings.catch_warnings(action="ignore"):
         em2 = from_pandas(rdata.read_rda(real_data / "psc/pscem.etm.RData")["etm"])

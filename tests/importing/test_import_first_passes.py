@@ -36,7 +36,7 @@ def imported(tmp_path):
     "columns",
     [{name: [0, 1, 1, 0]} for name in ("IA_SKIP", "WORD_SKIP", "firstrun.skip", "skip")]
     + [{"FFP": [1, 0, 0, 1]}, {"IA_FIRST_FIX_PROGRESSIVE": ["1", "0", ".", "1"]}]
-    + [{"first_pass_duration": [200, 0, 0, 300]}],
+    + [{"first_pass_duration": [200, 0, 0, 300]}, {"IA_SKIP": [0, 1, 0, 0]}],
 )
 def test_late_visits_that_a_report_marks_are_no_first_pass(imported, columns):
     words, _ = imported(columns)

@@ -137,6 +137,16 @@ def test_an_items_wordings_are_texts_of_their_own(imported):
         ]
 
 
+def test_even_a_few_trials_that_fit_two_texts_are_not_lost_unasked(imported):
+    texts = ["Owls hunt mice at night.", "Owls eat mice at night."]
+    trials = [fixations(texts[0], reader=str(reader)) for reader in range(25)]
+    trials.append(fixations(texts[0], [(word, 200) for word in (1, 3, 4, 5)]))
+    with pytest.raises(CogjaxError, match="need a text_id or condition"):
+        imported(*map(data_viewer, trials), texts=texts)
+    corpus, said = imported(*map(data_viewer, trials), texts=texts, as_is=True)
+    assert corpus.readings.height == 25 and "4 fixations of trials that fit no single text" in said
+
+
 @pytest.mark.parametrize("areas", [[2, 10, 6, 8, 13], [2, 12, 5, 8, 16]], ids=["letters", "with spaces"])
 def test_areas_of_letters(imported, areas):
     spelled = OWLS if areas[-1] == 16 else OWLS.replace(" ", "")
@@ -146,6 +156,7 @@ def test_areas_of_letters(imported, areas):
     assert_reads_owls(imported(data_viewer(table), texts=[MICE, OWLS])[0])
 
 
+@pytest.mark.slow
 def test_a_script_without_spaces(imported):
     table = fixations().drop("word").with_columns(text=pl.lit("猫头鹰在夜里捕食。"))
     corpus, _ = imported(table, language="zh")

@@ -118,6 +118,7 @@ def test_a_users_file_with_a_side_files_name_is_left_alone(store, write, tmp_pat
     assert theirs.read_text() == content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files_that_fit", range(4))
 @pytest.mark.parametrize("replacing", [False, True])
 def test_an_import_can_be_repeated_after_a_full_disk(store, tmp_path, monkeypatch, files_that_fit, replacing):

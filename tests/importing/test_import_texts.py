@@ -252,6 +252,7 @@ def assert_round_trip(language, sentences, labels, space):
     )
 
 
+@pytest.mark.slow
 @given(passages(SPACED, ",", ".?!"), st.sampled_from(["word", "punctuation", "letter"]))
 def test_spaced_words_come_back_from_their_areas(passage, smallest_area):
     language, sentences = passage
@@ -264,6 +265,7 @@ def test_spaced_words_come_back_from_their_areas(passage, smallest_area):
     assert_round_trip(language, sentences, labels[smallest_area], " ")
 
 
+@pytest.mark.slow
 @given(passages(UNSPACED, "，", "。？！"), st.booleans())
 def test_unspaced_words_come_back_from_their_areas(passage, punctuation_apart):
     language, sentences = passage

@@ -4,15 +4,14 @@ import polars as pl
 
 from cogjax.corpora.building import from_readers
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.sources import fetch
-from cogjax.files.reading import read_table
+from cogjax.corpora.public.r_tables import read_r_table
 
 _COLUMNS = ["subj", "expt", "item", "roi", "word_lex", "FFP", "TFT", "FPRT", "FFD", "RPD", "RBRT", "RBRC"]
 _LONGEST_WORD = 25  # three sentences have a longer one, which is garbled
 
 
 def load_hindi() -> Corpus:
-    table = read_table(fetch("hindi/df_hindi_full.rda"), _COLUMNS, only_known=True)
+    table = read_r_table("hindi/df_hindi_full.rda", _COLUMNS)
     table = table.cast({"item": pl.Int64, "roi": pl.Int64}).filter(pl.col("expt") != "prac")
     table = table.filter(pl.col("word_lex").str.len_chars().max().over("expt", "item") <= _LONGEST_WORD)
     rows = table.sort("expt", "item", "roi").select(

@@ -4,8 +4,8 @@ import polars as pl
 
 from cogjax.corpora.building import from_readers
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.public.r_tables import read_r_table
 from cogjax.corpora.sources import fetch
-from cogjax.files.reading import read_table
 from cogjax.fixations.reported import REGRESSED
 from cogjax.text.alignment import match_areas
 from cogjax.text.segmenting import STOP
@@ -21,7 +21,7 @@ _TIMES = {
 def load_provo() -> Corpus:
     """The recordings lack some punctuation and each text's first word, so the words come from the items."""
     columns = ["sub", "item", "word", "wordID", "sent", "skip", *_TIMES]
-    table = read_table(fetch("provo/Provo.Rda"), columns, only_known=True)
+    table = read_r_table("provo/Provo.Rda", columns)
     table = table.drop_nulls("word").unique(["sub", "item", "word"], keep="first", maintain_order=True)
     recorded = table.rename(_TIMES).select(
         pl.col(*_TIMES.values()).fill_null(0),

@@ -1,13 +1,11 @@
 """The Potsdam Sentence Corpus (Kliegl et al. 2004, 2006): 144 single German sentences and 222 readers."""
 
-import warnings
-
 import polars as pl
 
 from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
+from cogjax.corpora.public.r_tables import read_r_table
 from cogjax.corpora.sources import fetch
-from cogjax.files.reading import from_pandas
 
 _PLACE = {
     "language": pl.lit("de"),
@@ -18,13 +16,7 @@ _PLACE = {
 
 
 def load_psc() -> Corpus:
-    import rdata
-
-    with warnings.catch_warnings(action="ignore"):
-        frame = rdata.read_rda(
-            fetch("psc/pscem.RData"), default_encoding="latin-1", force_default_encoding=True
-        )
-    table = from_pandas(frame["d"][["id", "sn", "wn", "dur"]])
+    table = read_r_table("psc/pscem.RData", ["id", "sn", "wn", "dur"], "latin-1")
     fixations = table.select(reader="id", fixation_duration=pl.col("dur").cast(float), **_PLACE)
     return from_fixations("psc", fixations, _words())
 
