@@ -19,7 +19,7 @@ Filter = Callable[[pl.DataFrame], pl.DataFrame]
 _CELL = r'(?:"(?:[^"]|"")*"|[^"\t]*)'
 _WELL_QUOTED = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?")
 _NEEDED_QUOTES = re.compile(r'(?:^|\t)"[^"]*(?:""|[\t,])')
-_ONE_CELL = re.compile(r"(?!\w*\d\w*[,;|])(?:[^,;\t]|[,;] )*")  # its commas are those of prose
+_ONE_CELL = re.compile(r"(?!\w{0,30}\d\w{0,30}[,;|])(?:[^,;\t]|[,;] )*")  # its commas are those of prose
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 

@@ -18,7 +18,7 @@ _CHUNK_CHARACTERS = 1_000_000
 _LIST_NUMBER = re.compile(r"\s*\(?((\d+)[a-z]?)(?:[.):]\s+|\s+(?=[A-Z]))")
 _HAS_CELLS = re.compile(
     r"\S\t+\S|[A-Za-z\d];\S|; \d+; "
-    r'|^"?[\w.-]+"?,(?!\d{3}\b)\S|^\w*\d\w*[;|]'  # a label comes first
+    r'|^"?[\w.-]+"?,(?!\d{3}\b)\S|^\w{0,30}\d\w{0,30}[;|]'  # a label comes first
     r'|[.?!]"?(?:,[\w-]+)+$',  # or last
     re.ASCII,
 )
