@@ -126,7 +126,7 @@ def is_running_text(cells: pl.Series) -> bool:
 
 
 def _holds_single_words(cells: pl.Series) -> bool:
-    return _share(cells, _SEVERAL_WORDS) < 0.1
+    return cells.count() > 0 and _share(cells, _SEVERAL_WORDS) < 0.1
 
 
 def _share(cells: pl.Series, pattern: str) -> float:

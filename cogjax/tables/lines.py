@@ -12,10 +12,13 @@ from cogjax.files.reading import CHUNK_ROWS
 from cogjax.files.text import InputFile
 from cogjax.tables.problems import Log
 from cogjax.text.prose import paragraphs
+from cogjax.text.segmenting import STOP
 from cogjax_schemas.names import ROW
 
 _CHUNK_CHARACTERS = 1_000_000
-_LIST_NUMBER = re.compile(r"\s*\(?((\d+)[a-z]?)(?:[.):]\s+|\s+(?=[A-Z]))")
+# As in "1.", "(2a)", "3. b.", "Item 4:" or "5 The".
+_LABEL = r"\(?(?:(?:[A-Za-z]{1,8} ?)?\d{1,4}[a-z]?|[a-h])[.):](?:\s+|(?=[A-Z][a-z]))"
+_LIST_NUMBER = re.compile(rf"\s*(?:(?:{_LABEL})+|\d{{1,4}}[a-z]?\s+(?=[A-Z]))")
 _HAS_CELLS = re.compile(
     r"\S\t+\S|[A-Za-z\d];\S|; \d+; "
     r'|^"?[\w.-]+"?,(?!\d{3}\b)\S|^\w{0,30}\d\w{0,30}[;|]'  # a label comes first
@@ -46,10 +49,10 @@ def text_tables(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
 
 
 def is_numbered_list(file: InputFile) -> bool:
-    """As 1, 2, 3, or as 1a, 1b, 2a."""
-    numbers = [int(match[2]) for line in file.top if (match := _LIST_NUMBER.match(line))]
-    counts_on = any(second - first in (0, 1) for first, second in itertools.pairwise(numbers))
-    return counts_on and numbers[0] <= 1 and not _has_cells(file)
+    labels = [match[0].strip() for line in file.top if (match := _LIST_NUMBER.match(line))]
+    is_punctuated = sum(not label.isalnum() for label in labels) > 1
+    are_most = len(labels) > 1 and 2 * len(labels) > len(_filled(file))
+    return (is_punctuated or are_most) and not _has_cells(file)
 
 
 def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
@@ -59,14 +62,16 @@ def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
         file.note(f"Left out the title of {file}, above row {start + 1}.")
     for table in text_tables(itertools.islice(enumerate(file.lines(), start=1), start, None)):
         found = [(_LIST_NUMBER.match(line), line) for line in table["text"]]
-        items = [(match[1], line[match.end() :]) if match else (None, line) for match, line in found]
+        items = [
+            (match[0].strip(" \t().:"), line[match.end() :]) if match else (None, line)
+            for match, line in found
+        ]
         yield table.select(ROW).hstack(pl.DataFrame(items, dict.fromkeys(file.header, str), orient="row"))
 
 
 def doubt_lines(file: InputFile, known: Collection[str], log: Log, *, split: bool) -> None:
     """Whether the lines may hold more than readers would see. `known` are the names of tables' columns."""
-    filled = [line.strip() for line in file.top if line.strip()]
-    if not filled:
+    if not (filled := _filled(file)):
         return
     if kinds := [kind for kind, sign in _OTHER_FORMATS.items() if re.search(sign, "\n".join(filled), re.M)]:
         log.doubt(f"{file} seems to be {kinds[0]}. Save its sentences as plain text, or as a CSV table.")
@@ -82,15 +87,27 @@ def doubt_lines(file: InputFile, known: Collection[str], log: Log, *, split: boo
         log.doubt(
             f"{file} numbers its lines, and the numbers would be read as words. Pass --header item,text."
         )
-    elif not split and 3 * len(list(paragraphs(file.top))) <= 2 * len(filled):
+    elif not split and _is_wrapped(file):
         log.doubt(
             f"{file} seems to break its lines in the middle of sentences, and each line would be read as a "
             "sentence. Pass --split to join them."
         )
 
 
+def _filled(file: InputFile) -> list[str]:
+    return [line.strip() for line in file.top if line.strip()]
+
+
+def _is_wrapped(file: InputFile) -> bool:
+    """Lines that all start with a capital, or of which none has a stop, are a list or a poem."""
+    filled, joined = _filled(file), list(paragraphs(file.top))
+    if all(line[0].isupper() for line in filled) or not any(re.search(STOP, line) for line in filled):
+        return False
+    return 3 * len(joined) <= 2 * len(filled)
+
+
 def _has_cells(file: InputFile) -> bool:
-    filled = [line.strip() for line in file.top if line.strip()]
+    filled = _filled(file)
     return 2 * sum(bool(_HAS_CELLS.search(line)) for line in filled) > len(filled)
 
 

@@ -130,7 +130,7 @@ class Source:
     def _text_tables(self, file: InputFile) -> Iterator[pl.DataFrame]:
         limits.check_rows(file.path, file.line_count)
         if file.path.suffix.lower() in _MARKDOWN_SUFFIXES:
-            return lines.text_tables(markdown_paragraphs(file.lines()))
+            return lines.text_tables(markdown_paragraphs(file.lines(), file.note))
         if len(file.header) == 2:
             return lines.numbered_items(file)
         if not file.header:

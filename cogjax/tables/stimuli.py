@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from cogjax.tables import columns
 from cogjax.tables.columns import Layout, tidied_cells
 from cogjax.tables.formats import POPEYE_SENTENCES
 from cogjax.tables.oddities import doubt_text
+from cogjax.tables.options import ReadOptions
 from cogjax.tables.sources import Source, StimulusSource
 from cogjax.text.languages import language_code
 from cogjax.text.marks import Marks
@@ -36,14 +37,6 @@ class Chunk(NamedTuple):
     sentences: pl.DataFrame
     links: pl.DataFrame | None = None  # for a table of words: `origin` in `rows`, `sentence` and `word`
 
-    @property
-    def theirs(self) -> pl.DataFrame:
-        return self.rows
-
-    @property
-    def ours(self) -> pl.DataFrame:
-        return self.sentences
-
 
 class Stimuli:
     """Can be read more than once. The whole input is checked before the first chunk comes."""
@@ -52,16 +45,11 @@ class Stimuli:
         self,
         source: StimulusSource,
         language: str | None = None,
-        columns: dict[str, str] | None = None,
-        split: bool = False,
-        encoding: str | None = None,
         *,
-        keep_brackets: bool = False,
+        split: bool = False,
         name: str | None = None,
-        **read_options: object,
+        **read_options: Unpack[ReadOptions],
     ) -> None:
-        read_options |= {"columns": columns, "encoding": encoding}
-        self._keep_brackets = keep_brackets
         self._source = Source(source, language, split=split, name=name, **read_options)
         self.name, self.split = self._source.name, self._source.split
 
@@ -102,9 +90,11 @@ class Stimuli:
         absent = [name for name, given in mapped.items() if not find_column(sample.columns, given)]
         if absent or not {"text", "word"} & set(names):
             name, header = next(iter(absent), "text"), sample.columns[1:]
+            may_lack_header = len(names) < 2
             raise CogjaxError(
                 f"{self.name} has no column {mapped.get(name, name)}. Its columns are: {', '.join(header)}. "
-                f"Name the right one with --column {name}=NAME. {ask_for_header(header)}"
+                f"Name the right one with --column {name}=NAME."
+                + (f" {ask_for_header(header)}" if may_lack_header else "")
             )
         if "word" in names:
             from cogjax.tables.word_tables import is_word_table
@@ -125,9 +115,7 @@ class Stimuli:
     def _marks(self) -> Marks:
         """Marks belong to a list of items, and are decided for all of it. Prose has none."""
         source, column, has_text = self._source, self._layout.names["text"], False
-        marks = Marks(
-            source.marks or "none" if self.split else source.marks, keep_brackets=self._keep_brackets
-        )
+        marks = Marks(source.marks, is_prose=self.split)
         for table in source.tables():
             texts = tidied_cells(table[column]).alias("text")
             has_text = has_text or texts.count() > 0

@@ -28,13 +28,16 @@ _ANY_SIGN = r"[\[{|*^/_\\]"
 
 
 class Marks:
-    """Which signs are marks in one file: those that the user names, or else those that `survey` finds."""
+    """Which signs are marks in one file: those that the user names, or else those that `survey` finds.
 
-    def __init__(self, given: str | None, *, keep_brackets: bool = False) -> None:
-        self._given, self._kept = given, {"[", "]"} if keep_brackets else set()
+    Prose has only those that the user names.
+    """
+
+    def __init__(self, given: str | None, *, is_prose: bool = False, keep_brackets: bool = False) -> None:
+        self._given, self._is_prose, self._kept = given, is_prose, "[]" if keep_brackets else ""
         self._as_marks: dict[str, str] = {}  # with an example of each
         self._as_text: dict[str, str] = {}
-        if given and given != "none" and any(map(str.isalnum, given.replace(_LINE_BREAK, ""))):
+        if given not in (None, "none") and any(map(str.isalnum, self._signs)):
             raise CogjaxError(f"--marks takes none, or signs such as '|*', and got {given!r}.")
 
     def survey(self, texts: pl.Series) -> None:
@@ -42,14 +45,14 @@ class Marks:
         if self._given is not None or (texts := texts.filter(texts.str.contains(_ANY_SIGN))).is_empty():
             return
         for sign, usage in _USED_AS_MARK.items():
-            if sign not in self._as_marks and sign[0] not in self._kept:
-                examples = texts.filter(texts.str.contains(_characters(sign)[0], literal=True))
-                if len(examples):
-                    self._as_text.setdefault(sign, examples[0])
-                if len(
-                    marked := examples.filter(examples.str.replace_all(r"\[sic\]", "").str.contains(usage))
-                ):
-                    self._as_marks[sign] = marked[0]
+            if sign in self._as_marks or sign == self._kept:
+                continue
+            examples = texts.filter(texts.str.contains(_characters(sign)[0], literal=True))
+            marked = examples.filter(examples.str.replace_all(r"\[sic\]", "").str.contains(usage))
+            if len(marked):
+                (self._as_text if self._is_prose else self._as_marks).setdefault(sign, marked[0])
+            elif len(examples) and not self._is_prose:
+                self._as_text.setdefault(sign, examples[0])
 
     @property
     def _signs(self) -> list[str]:
@@ -60,14 +63,10 @@ class Marks:
         """What was decided, and how to decide otherwise."""
         lines = []
         if self._as_marks:
-            signs, example = " ".join(self._as_marks), next(iter(self._as_marks.values()))
-            lines.append(
-                f"Read as region marks: {signs}, as in {example[:70]!r}. If text, pass --marks none."
-            )
+            lines.append(f"Read as region marks: {_listed(self._as_marks)}. If text, pass --marks none.")
         if as_text := {sign: text for sign, text in self._as_text.items() if sign not in self._as_marks}:
-            signs, example = " ".join(as_text), next(iter(as_text.values()))
-            option = f"--marks '{''.join([*self._as_marks, *as_text])}'"
-            lines.append(f"Read as text: {signs}, as in {example[:70]!r}. If region marks, pass {option}.")
+            signs = "".join(self._as_marks | as_text)
+            lines.append(f"Read as text: {_listed(as_text)}. If region marks, pass --marks '{signs}'.")
         return "\n".join(lines) or None
 
     def removed_from(self, texts: pl.Series) -> pl.Series:
@@ -93,6 +92,12 @@ class Marks:
         if not (signs := "|".join(map(pl.escape_regex, self._signs))):
             return labels
         return labels.str.replace_all(f"^(?:{signs})+|(?:{signs})+$", "").str.strip_chars()
+
+
+def _listed(examples: dict[str, str]) -> str:
+    sign, text = next(iter(examples.items()))
+    start = max(text.index(sign[0]) - 30, 0)
+    return f"{' '.join(examples)}, as in {text[start : start + 70]!r}"
 
 
 def _characters(signs: str) -> list[str]:

@@ -3,7 +3,7 @@
 import html
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from cogjax.text.segmenting import STOP
@@ -17,6 +17,10 @@ _FRONT_MATTER = re.compile(
 )
 _NOT_SHOWN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _BLOCK_TAG = re.compile(r"</?(?:p|div|h\d|li|t[dh]|d[dt]|summary|(?:fig)?caption|blockquote)\b[^<>]*>", re.I)
+_INLINE_TAG = re.compile(
+    r"<!--.*|</?(?:[abipqsu]|em|strong|span|div|su[bp]|code|kbd|mark|small|img|font|abbr|cite|del|ins)\b[^<>]*>",
+    re.S,
+)
 
 
 class Paragraph(NamedTuple):
@@ -66,7 +70,7 @@ def _joins(block: list[str]) -> list[bool]:
     ]
     mid_sentence = [not end and line[0].islower() for end, line in zip(ends, block[1:], strict=False)]
     cut_at_margin = sum(is_full and not end for is_full, end in zip(full, ends, strict=False))
-    is_list = len(block) > 2 and all(line[0].isupper() for line in block)
+    is_list = len(block) > 2 and block[0][0].isupper() and not any(line[0].islower() for line in block)
     has_margin = width in _WRAP_WIDTHS and ends[-1] and 2 * cut_at_margin >= len(full) and not is_list
     is_wrapped = has_margin or 2 * sum(mid_sentence) >= len(full)
     return [mid or is_wrapped and is_full for mid, is_full in zip(mid_sentence, full, strict=True)]
@@ -76,22 +80,27 @@ def _ends(line: str) -> bool:
     return bool(_ENDS_SENTENCE.search(line[-6:]))
 
 
-def markdown_paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
+def markdown_paragraphs(lines: Iterable[str], note: Callable[[str], None]) -> Iterator[Paragraph]:
     """Headings, paragraphs, list items and table cells, without markup, settings, code blocks or images."""
     from markdown_it import MarkdownIt
 
     source = "".join(lines)
     if front_matter := _FRONT_MATTER.match(source):
+        note("Left out the settings at the top.")
         source = "\n" * front_matter[0].count("\n") + source[front_matter.end() :]
     line = 1
     for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source):
         line = block.map[0] + 1 if block.map else line
+        if block.type in ("code_block", "fence"):
+            note("Left out code, which is whatever is fenced or indented by four spaces.")
         text = ""
         for token in block.children or []:
             if token.type in ("text", "code_inline"):
                 text += token.content
             elif token.type.endswith("break") or token.content.startswith("<br"):
                 text += "" if _NO_SPACE_AFTER.search(text[-2:]) else " "
+            elif token.type == "html_inline":
+                text += _INLINE_TAG.sub("", token.content)  # <name> and List<T> are no HTML
         texts = _html_paragraphs(block.content) if block.type == "html_block" else [text]
         yield from (Paragraph(line, text) for text in texts if text.strip())
 

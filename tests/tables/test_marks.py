@@ -35,6 +35,7 @@ def test_marks_are_dropped_and_printed(marked, capsys):
     assert texts([marked, "A filler."]) == [FOX, "A filler."]
     assert "Read as region marks" in capsys.readouterr().err
     assert texts([marked], marks="none") == texts([marked], split=True) == [marked]
+    assert "If region marks, pass --marks" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ def test_files_that_are_refused(name, message):
         ("1\ta\tThe fox hid.\n1\tb\tThe fox ran.\n", "--header column_1,column_2,text"),
         ('"item" "cond" "sentence"\n1 "a" "The fox hid."\n', "spaces between its columns"),
         ("1a. The fox hid.\n1b. The fox ran.\n2a. It woke.\n", "numbers its lines"),
+        ("(12) a. The fox hid.\nb. The fox ran.\n", "--header item,text"),
+        ("Item 7: The fox hid.\nItem 3: The fox ran.\n", "--header item,text"),
         ("# fox 1 a\nThe fox hid.\n? Did it? Y\n", "Linger"),
         ('{"text": "The fox hid."}\n', "JSON"),
         ("<html><p>The fox hid.</p></html>", "HTML"),
@@ -107,6 +109,15 @@ def test_a_table_on_standard_input_is_a_table(monkeypatch):
 def test_sentences_that_are_glued_together_are_named(capsys):
     assert len(texts(CASES / "glued_sentences.txt", split=True)) == 1
     assert "row 1: 'noon.Most' is one word" in capsys.readouterr().err
+
+
+def test_markdown_loses_only_its_markup(write, capsys):
+    source = (
+        "---\n# settings\ntitle: Hi\n---\nMail <jo@a.org> a <b>List<T></b>.<!-- todo -->\n\n    x = 1\n\n"
+        "<div>Fish &amp; chips<br>sell.<script>go()</script></div>\n"
+    )
+    assert texts(write("a.md", source)) == ["Mail jo@a.org a List<T>.", "Fish & chips sell."]
+    assert capsys.readouterr().err.count("Left out") == 2
 
 
 def test_a_title_is_left_out_and_that_is_said(write, capsys):
