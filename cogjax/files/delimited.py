@@ -3,6 +3,7 @@
 import collections
 import csv
 import itertools
+import operator
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 
@@ -19,7 +20,13 @@ Filter = Callable[[pl.DataFrame], pl.DataFrame]
 _CELL = r'(?:"(?:[^"]|"")*"|[^"\t]*)'
 _WELL_QUOTED = re.compile(rf"{_CELL}(?:\t{_CELL})*\n?")
 _NEEDED_QUOTES = re.compile(r'(?:^|\t)"[^"]*(?:""|[\t,])')
-_ONE_CELL = re.compile(r"(?!\w{0,30}\d\w{0,30}[,;|])(?:[^,;\t]|[,;] )*")  # its commas are those of prose
+# Separators as prose never has them: tabs, and others after a label or before a last one.
+_LABEL = r'^"?[\wÀ-ɏ. -]{1,30}"?'
+_BETWEEN_CELLS = re.compile(
+    rf'\S\t+\S|{_LABEL}(?:;|,(?!\d{{3}}\b))"?[^\s"”’]|{_LABEL}[,;|] ?\d{{1,3}}[,;|] ?[^a-z\d ]'
+    r'|^\w{0,30}\d\w{0,30}(?:[;|]|, \w+, [A-Z])|[.?!]"?[,;][\w,;-]{1,60}$',
+    re.ASCII,
+)
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
@@ -36,6 +43,13 @@ def has_header(file: InputFile, known: Collection[str]) -> bool:
         return header.row == 0 and bool(below)
     is_spaced_like_prose = header.known_names == 1 and re.search("[,;] ", lines[header.row])
     return not is_spaced_like_prose and 2 * sum(len(cells) >= columns for cells in below) >= len(below)
+
+
+def has_cells(file: InputFile) -> bool:
+    """Whether most lines below any title seem to be divided into cells."""
+    divided = [bool(_BETWEEN_CELLS.search(line.strip())) for line in file.top if line.strip()]
+    below_title = list(itertools.dropwhile(operator.not_, divided))
+    return sum(divided) >= min(len(divided), 2) and 2 * sum(divided) > len(below_title)
 
 
 def read_delimited(
@@ -101,19 +115,21 @@ def _column(name: str, cells: list[str]) -> pl.Series:
 def likeliest_separator(file: InputFile, known: Collection[str]) -> str:
     """The one that best fits the names of the columns, and then gives the most rows of one length."""
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> tuple[int, ...]:
         rows = split_lines(file.top, separator)
         if file.header:
             named = sum(width(row) <= len(file.header) <= len(row) for row in rows)
         else:
             named = find_header(rows, known).known_names
-        if separator == "\t" and all(map(_ONE_CELL.fullmatch, file.top)):
-            return named, len(rows) + 1
-        unspaced = split_lines((line.replace(", ", " ") for line in file.top), separator)
-        lengths = collections.Counter(len(row) for row in unspaced if len(row) > 1)
-        return named, max(lengths.values(), default=0)
+        keeps_lines_whole = separator == "\t" and not has_cells(file)
+        without_prose_commas = split_lines((line.replace(", ", " ") for line in file.top), separator)
+        return named, keeps_lines_whole, _rows_of_one_length(without_prose_commas), _rows_of_one_length(rows)
 
     return max(",\t;|" if file.path.suffix.lower() == ".csv" else "\t,;|", key=fit)
+
+
+def _rows_of_one_length(rows: list[list[str]]) -> int:
+    return max(collections.Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
 def split_lines(lines: Iterable[str], separator: str) -> list[list[str]]:

@@ -32,7 +32,7 @@ def find_header(rows: Sequence[Cells], known: Collection[str]) -> Header:
     headers = []
     for index, cells in enumerate(filled):
         matches = len({plain_name(cell) for cell in cells if len(cell) < 100} & plain_known)
-        if matches == 1 and _is_amid_data(filled, index):
+        if matches == 1 and (any(map(ENDS_LIKE_PROSE.search, cells)) or _is_amid_data(filled, index)):
             matches = 0
         headers.append(Header(matches, 0 if matches else len(cells), index))
     return max(headers, key=likelihood, default=Header(0, 0, 0))
@@ -59,7 +59,8 @@ def names_and_start(rows: Sequence[Cells], known: Collection[str], file: InputFi
         fitting = (
             index for index, row in enumerate(rows) if len(row) >= len(header) and width(row) > title_cells
         )
-        top = start = next(fitting, 0)
+        top = next(fitting, 0)
+        start = top + 1 if list(rows[top]) == list(header) else top
     else:
         top = find_header(rows, known).row
         start = top + 1
@@ -74,8 +75,14 @@ def names_and_start(rows: Sequence[Cells], known: Collection[str], file: InputFi
     return names, start
 
 
+def likeliest_text(row: Sequence[str]) -> int:
+    """The place of the first sentence, or else of the longest cell."""
+    sentences = (place for place, cell in enumerate(row) if " " in cell and ENDS_LIKE_PROSE.search(cell))
+    return next(sentences, row.index(max(row, key=len)))
+
+
 def ask_for_header(first_row: Sequence[str]) -> str:
-    text = first_row.index(max(first_row, key=lambda cell: (" " in cell.strip(), len(cell))))
+    text = likeliest_text(first_row)
     names = ["text" if place == text else f"column_{place + 1}" for place in range(len(first_row))]
     return f"If it has no header row, name its columns, as in --header {','.join(names)}."
 

@@ -45,7 +45,7 @@ def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> La
     if (
         "word_id" not in names
         and (position := find_column(free, "position"))
-        and _counts_up(sample[position])
+        and _numbers_words(sample[position])
     ):
         names["word_id"] = position
     if "text" in names and "text" not in mapped:
@@ -53,10 +53,10 @@ def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> La
     return Layout(format, names)
 
 
-def _counts_up(column: pl.Series) -> bool:
+def _numbers_words(column: pl.Series) -> bool:
     """A `position` may also be that of an item's target word, or a name such as `early`."""
     steps = tidied_cells(column).cast(float, strict=False).diff()
-    return 2 * (steps == 1).sum() >= len(steps) - 1
+    return 2 * (steps != 0).sum() >= len(steps)
 
 
 def _settle_text(sample: pl.DataFrame, names: dict[str, str], free: list[str], source: object) -> None:
@@ -107,7 +107,12 @@ def are_words_of_texts(sample: pl.DataFrame, names: dict[str, str]) -> bool:
 def doubt_sentences(sample: pl.DataFrame, names: dict[str, str], log: Log) -> None:
     """For a table that is about to be read as a sentence in each row."""
     column = names["text"]
-    if _share(tidied_cells(sample[column]), r"^[A-Za-z_]*[\d.,_-]*\d[a-z]?$") == 1:
+    cells = tidied_cells(sample[column])
+    if log.problems:  # which would only be said again
+        return
+    if cells.count() > 1 and _share(cells, r"^\(?\d{1,4}[a-z]?[.):] ") > 0.5:
+        log.doubt(f"{log.source} numbers its sentences. Put the numbers in a column of their own.")
+    elif _share(cells, r"^[A-Za-z_]*[\d.,_-]*\d[a-z]?$") == 1:
         log.doubt(f"{log.source} has only numbers or ids as its {column}. Pass --column text=NAME.")
     elif are_words_of_texts(sample, names):
         log.doubt(

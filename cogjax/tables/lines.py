@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 import polars as pl
 
-from cogjax.files.delimited import likeliest_separator, split_lines
-from cogjax.files.headers import ask_for_header, plain_name
+from cogjax.files.delimited import has_cells, likeliest_separator, split_lines
+from cogjax.files.headers import ask_for_header, likeliest_text, plain_name
 from cogjax.files.reading import CHUNK_ROWS
 from cogjax.files.text import InputFile
 from cogjax.tables.problems import Log
@@ -17,14 +17,8 @@ from cogjax_schemas.names import ROW
 
 _CHUNK_CHARACTERS = 1_000_000
 # As in "1.", "(2a)", "3. b.", "Item 4:" or "5 The".
-_LABEL = r"\(?(?:(?:[A-Za-z]{1,8} ?)?\d{1,4}[a-z]?|[a-h])[.):](?:\s+|(?=[A-Z][a-z]))"
-_LIST_NUMBER = re.compile(rf"\s*(?:(?:{_LABEL})+|\d{{1,4}}[a-z]?\s+(?=[A-Z]))")
-_HAS_CELLS = re.compile(
-    r"\S\t+\S|[A-Za-z\d];\S|; \d+; "
-    r'|^"?[\w.-]+"?,(?!\d{3}\b)\S|^\w{0,30}\d\w{0,30}[;|]'  # a label comes first
-    r'|[.?!]"?(?:,[\w-]+)+$',  # or last
-    re.ASCII,
-)
+_LABEL = r"\(?(?:(?:[A-Za-z]{1,8} ?)?\d{1,4}[a-z]?|[a-h])(?:[.):](?:\s+|(?=[A-Z][a-z]))|[、．）])"
+_LIST_NUMBER = re.compile(rf"\s*(?:(?:{_LABEL})+|\d{{1,4}}(?: ?[a-z])?\s+(?=[A-Z]))")
 _OTHER_FORMATS = {
     "a PDF file": r"\A%PDF",
     "an RTF file": r"\A\{\\rtf",
@@ -52,7 +46,7 @@ def is_numbered_list(file: InputFile) -> bool:
     labels = [match[0].strip() for line in file.top if (match := _LIST_NUMBER.match(line))]
     is_punctuated = sum(not label.isalnum() for label in labels) > 1
     are_most = len(labels) > 1 and 2 * len(labels) > len(_filled(file))
-    return (is_punctuated or are_most) and not _has_cells(file)
+    return (is_punctuated or are_most) and not has_cells(file)
 
 
 def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
@@ -63,7 +57,7 @@ def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
     for table in text_tables(itertools.islice(enumerate(file.lines(), start=1), start, None)):
         found = [(_LIST_NUMBER.match(line), line) for line in table["text"]]
         items = [
-            (match[0].strip(" \t().:"), line[match.end() :]) if match else (None, line)
+            (match[0].strip(" \t().:、．）"), line[match.end() :]) if match else (None, line)
             for match, line in found
         ]
         yield table.select(ROW).hstack(pl.DataFrame(items, dict.fromkeys(file.header, str), orient="row"))
@@ -77,12 +71,13 @@ def doubt_lines(file: InputFile, known: Collection[str], log: Log, *, split: boo
         log.doubt(f"{file} seems to be {kinds[0]}. Save its sentences as plain text, or as a CSV table.")
     elif _is_spaced_header(filled[0], known):
         log.doubt(f"{file} seems to be a table with spaces between its columns. Save it with commas or tabs.")
-    elif _has_cells(file):
+    elif has_cells(file):
         rows = split_lines(filled, likeliest_separator(file, ()))
-        log.doubt(
-            f"{file} seems to be a table, whose labels would be read as words. {ask_for_header(rows[-1])} "
-            "If it has one, name the column of sentences with --column text=NAME."
-        )
+        place = likeliest_text(rows[-1])
+        first = next(row for row in rows if len(row) == len(rows[-1]))[place].strip()
+        has_names = first.isascii() and " " not in first and " " in rows[-1][place].strip()
+        remedy = f"Pass --column text={first}." if has_names else ask_for_header(rows[-1])
+        log.doubt(f"{file} seems to be a table, whose labels would be read as words. {remedy}")
     elif not split and is_numbered_list(file):
         log.doubt(
             f"{file} numbers its lines, and the numbers would be read as words. Pass --header item,text."
@@ -104,11 +99,6 @@ def _is_wrapped(file: InputFile) -> bool:
     if all(line[0].isupper() for line in filled) or not any(re.search(STOP, line) for line in filled):
         return False
     return 3 * len(joined) <= 2 * len(filled)
-
-
-def _has_cells(file: InputFile) -> bool:
-    filled = _filled(file)
-    return 2 * sum(bool(_HAS_CELLS.search(line)) for line in filled) > len(filled)
 
 
 def _is_spaced_header(line: str, known: Collection[str]) -> bool:

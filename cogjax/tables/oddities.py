@@ -3,6 +3,7 @@
 import polars as pl
 
 from cogjax.tables.problems import Log
+from cogjax.text.identifying import plainly_other_language
 from cogjax_schemas.names import ROW
 
 _TOKEN = r"(?i)</?(?:s|eos|bos|unk|pad|mask)>|<\|\w+\|>|\[(?:cls|sep|unk|pad|mask)\]"
@@ -20,8 +21,13 @@ def doubt_text(cells: pl.DataFrame, log: Log, word_column: str | None = None) ->
         )
 
     for row, token in first(_TOKEN):
-        remedy = f"Leave it out with --where '{word_column}!={token}'." if word_column else "Remove it."
-        log.doubt(f"{log.place(row)} has {token}, which seems to be a language model's token. {remedy}")
+        tokens = cells.filter(text.str.contains(f"^(?:{_TOKEN})$"))["text"].unique(maintain_order=True)
+        options = " ".join(f"--where '{word_column}!={own}'" for own in tokens)
+        remedy = f"Leave it out with {options}" if word_column and options else "Remove it"
+        log.doubt(
+            f"{log.place(row)} has {token}, which seems to be a language model's token. {remedy}, or put in "
+            "the word that it stands for."
+        )
     for row, word in first(_GLUED):
         log.notes.append(f"{log.place(row)}: {word!r} is one word. If a sentence ends in it, add a space.")
     # A spreadsheet that opens UTF-8 as something else saves é as Ã© for good. A stray sign is just text.
@@ -29,6 +35,15 @@ def doubt_text(cells: pl.DataFrame, log: Log, word_column: str | None = None) ->
     if 2 * damaged > accented and 500 * damaged > cells.height:
         ((row, word),) = first(rf"\S*(?:{_DAMAGED})\S*")
         log.doubt(f"{log.place(row)} has damaged letters: {word[:60]!r}. Export the file again, as UTF-8.")
+
+
+def doubt_language(sentences: pl.DataFrame, log: Log) -> None:
+    for (language,), own in sentences.drop_nulls("language").group_by("language", maintain_order=True):
+        if not log.as_is and (other := plainly_other_language(own["text"], language)):
+            log.doubt(
+                f"{log.source} looks like {other}, and not like {language}. Pass --lang {other}, or correct "
+                "its language column."
+            )
 
 
 def doubt_surprisal(rows: pl.DataFrame, column: str, log: Log) -> None:

@@ -11,7 +11,7 @@ from cogjax.files.numbers import parse_numbers
 from cogjax.tables import columns
 from cogjax.tables.columns import Layout, tidied_cells
 from cogjax.tables.formats import POPEYE_SENTENCES
-from cogjax.tables.oddities import doubt_text
+from cogjax.tables.oddities import doubt_language, doubt_text
 from cogjax.tables.options import ReadOptions
 from cogjax.tables.sources import Source, StimulusSource
 from cogjax.text.languages import language_code
@@ -39,7 +39,7 @@ class Chunk(NamedTuple):
 
 
 class Stimuli:
-    """Can be read more than once. The whole input is checked before the first chunk comes."""
+    """Can be read more than once. All of its text is looked at before the first chunk comes."""
 
     def __init__(
         self,
@@ -121,6 +121,10 @@ class Stimuli:
             has_text = has_text or texts.count() > 0
             marks.survey(texts)
             doubt_text(pl.DataFrame([table[ROW], texts]), source.log)
+        opening = self._sentences(pl.concat(source.opening))
+        doubt_language(
+            opening.with_columns(marks.removed_from(tidied_cells(opening["text"])).alias("text")), source.log
+        )
         del source.log.notes[1:]  # one example will do
         source.log.notes += filter(None, [marks.note()])
         source.conclude()
@@ -134,6 +138,7 @@ class Stimuli:
 
         table = pl.concat(self._source.tables())
         sentences, links = sentences_and_links(table, self._layout, self._source)
+        doubt_language(sentences, self._source.log)
         self._source.conclude()
         return Chunk(_without_row(table), sentences, links)
 

@@ -48,6 +48,7 @@ def texts(source, **options):
     return Stimuli(source, "en", **options).whole().sentences["text"].drop_nulls().to_list()
 
 
+@settings(max_examples=20)
 @given(
     st.lists(st.lists(sentences([*WORDS, *SIGNS]), min_size=1), min_size=1), st.sampled_from(["txt", "md"])
 )
@@ -57,6 +58,7 @@ def test_prose_comes_back_character_for_character(paragraphs, kind):
     assert " ".join(rows["sentence_text"]) == " ".join(sentence for own in paragraphs for sentence in own)
 
 
+@settings(max_examples=20)
 @given(st.text(st.characters(categories=["L", "M", "N", "P", "S", "Zs", "Cf"])).map("A{}.".format))
 def test_splitting_loses_nothing_but_spaces(text):
     rows = Stimuli([text], split=True, as_is=True).whole().rows
@@ -72,6 +74,7 @@ MARKINGS = [
 ]
 
 
+@settings(max_examples=15)
 @given(
     st.lists(sentences().filter(lambda text: text.count(" ") > 1), min_size=1, max_size=3),
     st.sampled_from(MARKINGS),

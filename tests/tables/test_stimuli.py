@@ -71,6 +71,12 @@ def test_files_that_are_refused(name, message):
         ("1a. The fox hid.\n1b. The fox ran.\n2a. It woke.\n", "numbers its lines"),
         ("(12) a. The fox hid.\nb. The fox ran.\n", "--header item,text"),
         ("Item 7: The fox hid.\nItem 3: The fox ran.\n", "--header item,text"),
+        ("stim\tkind\nThe fox hid.\ta\n", "--column text=stim"),
+        ("high;1;The fox hid.;x-x-x dog ran away.\n" * 2, "--header column_1,column_2,text,column_4"),
+        ("high attach, 1, The fox hid.\n" * 2, "--header column_1,column_2,text"),
+        ("high|1|The fox hid.\n" * 2, "--header column_1,column_2,text"),
+        ("1、他来了。\n2、他走了。\n", "--header item,text"),
+        ("text\n1. The fox hid.\n2. The fox ran.\n", "numbers its sentences"),
         ("# fox 1 a\nThe fox hid.\n? Did it? Y\n", "Linger"),
         ('{"text": "The fox hid."}\n', "JSON"),
         ("<html><p>The fox hid.</p></html>", "HTML"),
@@ -90,6 +96,9 @@ def test_what_is_not_text_is_never_read_as_words(write, content, message):
     "lines",
     [
         ["Later, the cat slept.", "Then, it woke."],
+        ['"Go," he said.', '"No," she said.'],
+        ["On May 3, 1990, Smith, 42, said that a,b is no word."],
+        ["About 1,000 people came.", "Some 2,000,000 stayed."],
         ["the dog barked", "the cat slept"],
         ["1,000 people came.", "2,000 stayed at home."],
         ["He and/or she paid 1/2 of 3 * 4."],
@@ -118,6 +127,16 @@ def test_markdown_loses_only_its_markup(write, capsys):
     )
     assert texts(write("a.md", source)) == ["Mail jo@a.org a List<T>.", "Fish & chips sell."]
     assert capsys.readouterr().err.count("Left out") == 2
+
+
+@pytest.mark.slow
+def test_text_in_another_language_is_asked_about():
+    english = ["When the old man reached the harbour, he found that nobody had waited for him."]
+    words = {"item": [1] * 15, "word": english[0].split()}
+    for source in (english, words):
+        with pytest.raises(CogjaxError, match="looks like en, and not like de. Pass --lang en"):
+            texts(source, "de")
+        assert texts(source, "de", as_is=True) == texts(source, "en") == english
 
 
 def test_a_title_is_left_out_and_that_is_said(write, capsys):
