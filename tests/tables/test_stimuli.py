@@ -247,3 +247,9 @@ def test_a_column_of_words_is_a_text_or_a_list():
     choices = {"item": [1] * 3, "condition": ["a", "b", "c"], "word": ["cat", "lynx", "ocelot"]}
     assert texts(choices) == ["cat", "lynx", "ocelot"]
     assert texts({"item": [1], "sentence": [FOX[0]], "word": ["fox"]}) == [FOX[0]]
+
+
+def test_a_headers_escape_sequences_reach_no_terminal(write):
+    with pytest.raises(CogjaxError) as error:
+        texts(write("a.csv", "item,\x1b]0;title\x07\n1,a\n"))
+    assert str(error.value).isprintable()
