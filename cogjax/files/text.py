@@ -55,9 +55,9 @@ class InputFile:
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, which is always a line feed. Only a block is in memory at a time."""
-        return itertools.chain.from_iterable(self._blocks_of_lines())
+        return itertools.chain.from_iterable(self.blocks_of_lines())
 
-    def _blocks_of_lines(self) -> Iterator[list[str]]:
+    def blocks_of_lines(self) -> Iterator[list[str]]:
         limit, earlier = limits.MAX_LINE_CHARACTERS, 0
         with self.path.open(encoding=self._codec) as file:
             try:
@@ -119,7 +119,10 @@ class InputFile:
 
 
 def header_names(header: str | Sequence[str] | None) -> list[str]:
-    return [name.strip() for name in (header.split(",") if isinstance(header, str) else header or ())]
+    names = [name.strip() for name in (header.split(",") if isinstance(header, str) else header or ())]
+    if len(set(names)) < len(names):
+        raise CogjaxError(f"--header takes each name once, and got {header!r}.")
+    return names
 
 
 def read_lines(path: Path) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cogjax.files.headers import find_column, plain_name
-from cogjax.files.numbers import MISSING
+from cogjax.files.numbers import MISSING, parse_numbers
 from cogjax.tables import formats
 from cogjax.tables.formats import LABELS, Format
 from cogjax.tables.problems import Log
@@ -160,3 +160,10 @@ def _as_ids(cells: pl.Series) -> pl.Series:
     if present.is_empty() or not present.str.contains(r"^-?\d+(?:[.,]0+)?$").all():
         return cells
     return cells.str.replace(r"[.,]0+$", "").set(missing, None)
+
+
+def with_text_order(rows: pl.DataFrame, source: str) -> pl.DataFrame:
+    rows = parse_numbers(rows, ["text_order"], source)
+    if (early := rows.filter(~pl.col("text_order").is_between(1, 1e9))).height:
+        raise CogjaxError(f"{source}, row {early[ROW][0]}: text_order counts the texts from 1.")
+    return rows

@@ -1,6 +1,5 @@
 """A text file without a header row, as tables: its lines, its numbered items or its paragraphs."""
 
-import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
 
@@ -8,10 +7,10 @@ import polars as pl
 
 from cogjax.files.delimited import has_cells, likeliest_separator, split_lines
 from cogjax.files.headers import ask_for_header, likeliest_text, plain_name
-from cogjax.files.reading import CHUNK_ROWS
+from cogjax.files.reading import CHUNK_ROWS, with_rows
 from cogjax.files.text import InputFile
 from cogjax.tables.problems import Log
-from cogjax.text.prose import paragraphs
+from cogjax.text.prose import Paragraph, paragraphs
 from cogjax.text.segmenting import STOP
 from cogjax_schemas.names import ROW
 
@@ -29,17 +28,24 @@ _OTHER_FORMATS = {
 }
 
 
-def text_tables(numbered: Iterable[tuple[int, str]]) -> Iterator[pl.DataFrame]:
-    rows, texts, size = [], [], 0
-    for row, text in numbered:
-        rows.append(row)
-        texts.append(text.rstrip("\n"))
-        size += len(text)
-        if len(rows) == CHUNK_ROWS or size > _CHUNK_CHARACTERS:
-            yield pl.DataFrame({ROW: rows, "text": texts})
-            rows, texts, size = [], [], 0
-    if rows:
-        yield pl.DataFrame({ROW: rows, "text": texts})
+def line_tables(file: InputFile) -> Iterator[pl.DataFrame]:
+    first_row = 1
+    for block in file.blocks_of_lines():
+        texts = pl.Series("text", block).str.strip_suffix("\n")
+        yield from with_rows(texts.to_frame(), first_row).iter_slices(CHUNK_ROWS)
+        first_row += len(block)
+
+
+def paragraph_tables(found: Iterable[Paragraph]) -> Iterator[pl.DataFrame]:
+    chunk, size = [], 0
+    for paragraph in found:
+        chunk.append(paragraph)
+        size += len(paragraph.text)
+        if len(chunk) == CHUNK_ROWS or size > _CHUNK_CHARACTERS:
+            yield pl.DataFrame(chunk, [ROW, "text"], orient="row")
+            chunk, size = [], 0
+    if chunk:
+        yield pl.DataFrame(chunk, [ROW, "text"], orient="row")
 
 
 def is_numbered_list(file: InputFile) -> bool:
@@ -54,13 +60,15 @@ def numbered_items(file: InputFile) -> Iterator[pl.DataFrame]:
     start = next(index for index, line in enumerate(file.top) if _LIST_NUMBER.match(line))
     if "".join(file.top[:start]).strip():
         file.note(f"Left out the title of {file}, above row {start + 1}.")
-    for table in text_tables(itertools.islice(enumerate(file.lines(), start=1), start, None)):
-        found = [(_LIST_NUMBER.match(line), line) for line in table["text"]]
-        items = [
-            (match[0].strip(" \t().:、．）"), line[match.end() :]) if match else (None, line)
-            for match, line in found
-        ]
-        yield table.select(ROW).hstack(pl.DataFrame(items, dict.fromkeys(file.header, str), orient="row"))
+    number, text = file.header
+    for table in line_tables(file):
+        table = table.filter(pl.col(ROW) > start)
+        labels = [match[0] if (match := _LIST_NUMBER.match(line)) else "" for line in table["text"]]
+        yield table.with_columns(label=pl.Series(labels, dtype=pl.String)).select(
+            ROW,
+            pl.col("label").str.strip_chars(" \t().:、．）").replace("", None).alias(number),
+            pl.col("text").str.strip_prefix(pl.col("label")).alias(text),
+        )
 
 
 def doubt_lines(file: InputFile, known: Collection[str], log: Log, *, split: bool) -> None:

@@ -130,12 +130,12 @@ class Source:
     def _text_tables(self, file: InputFile) -> Iterator[pl.DataFrame]:
         limits.check_rows(file.path, file.line_count)
         if file.path.suffix.lower() in _MARKDOWN_SUFFIXES:
-            return lines.text_tables(markdown_paragraphs(file.lines(), file.note))
+            return lines.paragraph_tables(markdown_paragraphs(file.lines(), file.note))
         if len(file.header) == 2:
             return lines.numbered_items(file)
         if not file.header:
             lines.doubt_lines(file, self._known, self.log, split=self.split)
-        return lines.text_tables(paragraphs(file.lines()) if self.split else enumerate(file.lines(), start=1))
+        return lines.paragraph_tables(paragraphs(file.lines())) if self.split else lines.line_tables(file)
 
 
 def _without_padding(tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -7,9 +7,8 @@ from typing import NamedTuple, Unpack
 import polars as pl
 
 from cogjax.files.headers import ask_for_header, find_column
-from cogjax.files.numbers import parse_numbers
 from cogjax.tables import columns
-from cogjax.tables.columns import Layout, tidied_cells
+from cogjax.tables.columns import Layout, tidied_cells, with_text_order
 from cogjax.tables.formats import POPEYE_SENTENCES
 from cogjax.tables.oddities import doubt_language, doubt_text
 from cogjax.tables.options import ReadOptions
@@ -17,7 +16,7 @@ from cogjax.tables.sources import Source, StimulusSource
 from cogjax.text.languages import language_code
 from cogjax.text.marks import Marks
 from cogjax.text.prose import paragraphs
-from cogjax.text.segmenting import split_sentences, tidied
+from cogjax.text.segmenting import split_sentences
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW
 
@@ -145,13 +144,15 @@ class Stimuli:
     def _sentences(self, table: pl.DataFrame) -> pl.DataFrame:
         """With the text as it was written."""
         names = self._layout.names
-        cells = {name: table[names[name]] if name in names else None for name in ("text", *_LABELS)}
-        sentences = pl.DataFrame([table[ROW]]).with_columns(**cells)
-        sentences = sentences.with_columns(pl.col("text").cast(pl.String), tidied(pl.col(_LABELS)))
-        sentences = parse_numbers(sentences, ["text_order"], self.name)
-        if (early := sentences.filter(~pl.col("text_order").is_between(1, 1e9))).height:
-            raise CogjaxError(f"{self.name}, row {early[ROW][0]}: text_order counts the texts from 1.")
-        return sentences.with_columns(self._languages(sentences))
+        given = {name: tidied_cells(table[names[name]]) for name in _LABELS if name in names}
+        labels = {name: given.get(name, pl.lit(None, pl.String)) for name in _LABELS}
+        sentences = table.select(ROW).with_columns(text=table[names["text"]].cast(pl.String), **labels)
+        if "text_order" in given:
+            sentences = with_text_order(sentences, self.name)
+        language = self._languages(sentences) if "language" in given else pl.col("language")
+        return sentences.with_columns(
+            language.fill_null(pl.lit(self._source.language, pl.String)), pl.col("text_order").cast(float)
+        )
 
     def _languages(self, sentences: pl.DataFrame) -> pl.Expr:
         codes, language = {}, self._source.language
@@ -162,7 +163,7 @@ class Stimuli:
                 raise CogjaxError(f"{self.name}, row {row}: {error}") from None
             if language not in (None, codes[given]):
                 raise CogjaxError(f"{self.name}, row {row} is in {given}, not {language}. Drop --lang.")
-        return pl.col("language").replace(codes).fill_null(pl.lit(language, pl.String))
+        return pl.col("language").replace(codes)
 
 
 def _without_row(table: pl.DataFrame) -> pl.DataFrame:

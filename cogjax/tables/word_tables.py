@@ -5,7 +5,7 @@ import collections
 import polars as pl
 
 from cogjax.files.numbers import parse_numbers
-from cogjax.tables.columns import SAMPLE_ROWS, Layout, is_running_text, under_our_names
+from cogjax.tables.columns import SAMPLE_ROWS, Layout, is_running_text, under_our_names, with_text_order
 from cogjax.tables.formats import LABELS, TABLE
 from cogjax.tables.places import placed
 from cogjax.tables.problems import Log
@@ -56,9 +56,10 @@ def sentences_and_links(
     log = source.log
     names = {name: column for name, column in layout.names.items() if name in (*LABELS, *_NUMBERS)}
     rows = under_our_names(table, names).with_columns(origin=pl.int_range(pl.len()))
-    rows = parse_numbers(rows, [name for name in _NUMBERS if name in names], log.source, names)
-    if "text_order" in names and (odd := rows.filter(~pl.col("text_order").is_between(1, 1e9))).height:
-        log.problems.append(f"{log.place(odd[ROW][0])}: {names['text_order']} must be 1 or more.")
+    if "surprisal" in names:
+        rows = parse_numbers(rows, ["surprisal"], log.source, names)
+    if "text_order" in names:
+        rows = with_text_order(rows, log.source)
     rows = placed(rows, layout.format, names, source.language, log)
     unused = pl.DataFrame([column for column in table.head(SAMPLE_ROWS) if column.name not in names.values()])
     texts = texts_of_words(rows, layout, unused, log, marks=source.marks, copies_agree=True)
