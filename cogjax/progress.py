@@ -1,6 +1,5 @@
 """Messages and progress bars. They go to standard error, which leaves standard output to results."""
 
-import re
 import shutil
 import sys
 import textwrap
@@ -8,13 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-# Control characters other than the newline, and those that reorder the rest of a line.
-_ACTS_ON_TERMINAL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Spells out what a terminal would act on, since messages and tables quote users' files."""
-    return _ACTS_ON_TERMINAL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+from cogjax_schemas.errors import printable
 
 
 def wrapped(text: str, width: int) -> str:

@@ -1,7 +1,6 @@
 """The `cogjax` command."""
 
 import sys
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +11,7 @@ from cogjax_cli import data, designing, paper, predicting, scoring, simulating, 
 from cogjax_schemas.errors import CogjaxError
 
 _RECORDINGS = "Use your own recordings"
-_JOBS: dict[str, list[Callable[..., None]]] = {
+_JOBS: dict[str, list[Any]] = {
     "Predict reading": [predicting.predict],
     "Design an experiment": [*designing.COMMANDS, simulating.simulate],
     _RECORDINGS: [scoring.evaluate, predicting.calibrate, training.train, scoring.report],

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cogjax_schemas.errors import printable
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -27,8 +29,6 @@ def print_tables(tables: Iterable[tuple[str, "pl.DataFrame"]], *notes: str) -> N
     from rich import box
     from rich.console import Console
     from rich.table import Table
-
-    from cogjax.progress import printable
 
     console = Console(markup=False, emoji=False, highlight=False, width=_width())
     for title, frame in tables:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from cogjax.paper import published as paper
 from cogjax.paper.study import SentenceStudy
 from cogjax.paper.svr import SVR_FEATURES
-from cogjax.report.drawing import dots, panels, with_legend
+from cogjax.report.drawing import Series, dots, panels, with_legend
 from cogjax.report.labels import label
 
 _PUBLISHED = "Pouw et al. (2023)"
@@ -58,7 +58,7 @@ def word_order(study: SentenceStudy, measures: list[str]) -> Figure | None:
         return None
     figure, (row,) = panels(1, len(measures), _height(study, 0.3), sharey=True)
     for measure, axes in zip(measures, row, strict=True):
-        series = {
+        series: dict[str, Series] = {
             label("normal"): study.by_language(measure, "r2"),
             label("scrambled"): study.by_language(measure, "r2", condition="scrambled"),
             f"{_PUBLISHED}, normal": _published(study, measure, "r2"),

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cogjax.progress import printable
 from cogjax.report.benchmark_tables import headline, variants
 from cogjax_cli.main import app
 from cogjax_cli.printing import print_summary, print_tables
+from cogjax_schemas.errors import printable
 
 SENTENCE = "They stopped to look at the old hovel.\n"
 
