@@ -1,5 +1,7 @@
 """From a report with a row per fixation to a corpus, saying what was left out on the way."""
 
+import dataclasses
+
 import numpy as np
 import polars as pl
 
@@ -29,6 +31,8 @@ def corpus_of_fixations(name: str, report: Report, options: Options, log: Log) -
         log.problems.append(f"Sentences are summed from fixations as {WORD_SUM}. Drop --definition.")
     log.refuse_if_any()
     rows, by_sentence = with_showings(report.rows, log)
+    if report.names.get("text") == "sentence_text":  # split from prose, which has no marks
+        options = dataclasses.replace(options, marks=options.marks or "none")
     texts = find_texts(rows, by_sentence, options, log)
     rows = _on_known_words(with_words_of_texts(rows, texts, by_sentence), options, log)
     rows = _first_readings(rows, log)

@@ -19,16 +19,18 @@ from cogjax.text.words import with_words, word_spans
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.names import ROW, SIMULATED
 
-NEEDS_TEXTS = "Pass --texts with a file that has each full text on one line, or add a column called text."
+_NEEDS_TEXTS = "Pass --texts with a file that has each full text on one line, or add a column called text."
+_IDS = ("text_id", "condition")
 _READERS_TO_SEE_AN_END = 10  # so many hardly all skip a text's last word
 
 
 class Texts(NamedTuple):
-    """A `version` is one wording of a text."""
+    """A `version` is one wording of a text.
 
-    words: (
-        pl.DataFrame
-    )  # place (its row), version, language, sentence_id, word_id, word, and the sentence's text
+    `words` has version, language, sentence_id, word_id, word, its sentence's text, and its row as `place`.
+    """
+
+    words: pl.DataFrame
     candidates: pl.DataFrame | None  # each showing's possible versions; None where only its words can tell
 
 
@@ -40,7 +42,7 @@ def find_texts(rows: pl.DataFrame, by_sentence: bool, options: Options, log: Log
         return _from_column(rows, options, log)
     if "word" in rows.columns:
         return _from_fixated_words(rows, by_sentence, log)
-    raise CogjaxError(f"{log.source} has fixations, and does not say what was read. {NEEDS_TEXTS}")
+    raise CogjaxError(f"{log.source} has fixations, and does not say what was read. {_NEEDS_TEXTS}")
 
 
 def _from_column(rows: pl.DataFrame, options: Options, log: Log) -> Texts:
@@ -56,25 +58,32 @@ def _from_column(rows: pl.DataFrame, options: Options, log: Log) -> Texts:
         parts = rows.unique("version", maintain_order=True).select("version", "language", "text")
         if is_simulated:  # each was read as one sentence
             parts = parts.with_columns(sentence_id=pl.lit(1, pl.Int64))
-    shown = Stimuli(parts["text", "language"], name=log.source, marks=options.marks, as_is=True).whole()
-    parts = parts.with_columns(shown.sentences["text"])
+    shown = Stimuli(
+        parts["text", "language"], name=log.source, columns={"text": "text"}, marks=options.marks, as_is=True
+    )
+    parts = parts.with_columns(shown.whole().sentences["text"])
     return Texts(_words(parts), rows["showing", "version"].unique())
 
 
-def _from_file(path: Path, rows: pl.DataFrame, options: Options, log: Log) -> Texts:
-    stimuli = Stimuli(path, marks=options.marks, encoding=options.encoding, as_is=options.as_is)
-    chunk = stimuli.whole()
-    parts = chunk.sentences.select("text", "text_id", "language", pl.col("^words$"))
+def _listed_texts(path: Path, language: str, options: Options) -> pl.DataFrame:
+    """Each row of the file with its `line`, and with the ids by which a report may know it."""
+    chunk = Stimuli(path, marks=options.marks, encoding=options.encoding, as_is=options.as_is).whole()
+    parts = chunk.sentences.select(
+        "text", "text_id", pl.col("language").fill_null(language), pl.col("^words$")
+    )
     parts = parts.with_columns(line=pl.int_range(1, pl.len() + 1).cast(pl.String))
     # Rows that share a text_id are one text, whereas those of an item are its versions.
     parts = parts.with_columns(part_of=pl.coalesce("text_id", "line " + pl.col("line")))
-    ids = [name for name in ("text_id", "condition") if name in rows.columns]
     if chunk.links is None:
-        for name in ("text_id", "condition"):
+        for name in _IDS:
             if column := find_column(chunk.rows.columns, *formats.TABLE.columns[name]):
                 parts = parts.with_columns(chunk.rows[column].alias(name).cast(pl.String))
-    ids = [name for name in ids if name in parts.columns and parts[name].count()]
-    parts = parts.drop_nulls("text").with_columns(pl.col("language").fill_null(rows["language"][0]))
+    return parts.drop_nulls("text")
+
+
+def _from_file(path: Path, rows: pl.DataFrame, options: Options, log: Log) -> Texts:
+    parts = _listed_texts(path, rows["language"][0], options)
+    ids = [name for name in _IDS if name in rows.columns and name in parts.columns and parts[name].count()]
     if "text_id" not in ids and "word" in rows.columns:
         parts = parts.unique(["language", "text_id", "text"], keep="first", maintain_order=True)
     parts = _with_versions(parts, ["language", "part_of", *{"condition"} & {*parts.columns}])
@@ -87,7 +96,7 @@ def _from_file(path: Path, rows: pl.DataFrame, options: Options, log: Log) -> Te
                 f"Nothing in {log.source} says which of the texts a trial shows. Name the column with the "
                 "fixated word by --column word=NAME, or with the text's number by --column text_id=NAME."
             )
-        log.understood.append(f"Each text_id is the number of a line of {stimuli.name}, from 1.")
+        log.understood.append(f"Each text_id is the number of a line of {path}, from 1.")
         parts, ids = parts.with_columns(text_id="line"), ["text_id"]
     trials = rows.unique("showing").join(parts.select("version", "language", *ids), ["language", *ids])
     return Texts(words, trials["showing", "version"].unique())
@@ -100,7 +109,7 @@ def _from_fixated_words(rows: pl.DataFrame, by_sentence: bool, log: Log) -> Text
     labels = rows.drop_nulls("word").with_columns(readers=pl.col("reader").n_unique().over(part))
     labels = labels.unique([*part, "word_id", "word"], keep="first").sort(*part, "word_id", ROW)
     if areas.are_letters(labels["word"].head(1000).to_list()):
-        raise CogjaxError(f"The interest areas of {log.source} are letters. {NEEDS_TEXTS}")
+        raise CogjaxError(f"The interest areas of {log.source} are letters. {_NEEDS_TEXTS}")
     if (phrases := labels.filter(pl.col("word").str.contains(" "))).height:
         raise CogjaxError(
             f"{log.place(phrases[ROW][0])}: the interest area {phrases['word'][0]!r} holds several words. "
@@ -116,12 +125,17 @@ def _from_fixated_words(rows: pl.DataFrame, by_sentence: bool, log: Log) -> Text
     if (broken := parts.filter(~pl.col("is_whole"))).height:
         lack = (
             f"{log.place(broken[ROW][0])}: the fixated words ({' '.join(broken['words'][0])[:60]}) are not a "
-            f"whole text, as skipped words are in no row. {NEEDS_TEXTS}"
+            f"whole text, as skipped words are in no row. {_NEEDS_TEXTS}"
         )
         parts = parts.join(broken, "version", how="anti", maintain_order="left")
         if parts.is_empty():
             raise CogjaxError(lack)
         log.doubt(f"{lack} Otherwise, the {broken['version'].n_unique():,} such texts are left out.")
+    if 2 * parts["words"].list.last().str.contains(STOP).sum() < parts.height:
+        log.doubt(
+            f"{log.place(parts[ROW][0])}: the labels ({' '.join(parts['words'][0])[:60]}) end in no full "
+            f"stop, so they may be names of regions, or not all of the text. {_NEEDS_TEXTS}"
+        )
     log.understood.append("The texts are put together from the words that were fixated.")
     texts = [
         "".join(areas.spell(words, language, cut_at_spaces=areas.are_cut_at_spaces(words))).strip()

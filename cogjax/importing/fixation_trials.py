@@ -26,8 +26,8 @@ def with_showings(rows: pl.DataFrame, log: Log) -> tuple[pl.DataFrame, bool]:
         key.append("stretch")
     rows = rows.with_columns(showing=pl.col(ROW).min().over(key))
     rows = rows.sort("showing", *{"fixation_number"} & given, ROW)
-    if "word" in given and _varies(rows, "word_id", ["showing"]) and not _varies(rows, "word", ["showing"]):
-        rows = rows.drop("word")  # the item's target word, and not the fixated one
+    if "word" in given and not _has_fixated_words(rows):
+        rows = rows.drop("word")
     if has_passages:
         rows = _with_sentence_numbers(rows, log)
     by_sentence = has_passages and _counts_by_sentence(rows)
@@ -37,6 +37,12 @@ def with_showings(rows: pl.DataFrame, log: Log) -> tuple[pl.DataFrame, bool]:
 
 def _varies(rows: pl.DataFrame, name: str, within: list[str]) -> bool:
     return rows.n_unique([*within, name]) > rows.n_unique(within)
+
+
+def _has_fixated_words(rows: pl.DataFrame) -> bool:
+    """The column may also hold the areas' numbers, or the item's target word."""
+    is_target_word = _varies(rows, "word_id", ["showing"]) and not _varies(rows, "word", ["showing"])
+    return rows["word"].str.contains(r"\p{L}").any() and not is_target_word
 
 
 def _with_sentence_numbers(rows: pl.DataFrame, log: Log) -> pl.DataFrame:

@@ -114,6 +114,12 @@ def test_without_the_texts_it_says_what_it_needs(imported, path, columns):
     assert imported(table, texts=[OWLS, MICE])[0].sentences["text"].to_list() == [OWLS]
 
 
+@pytest.mark.parametrize("labels", ["pre critical spillover end", "1 2 3 4", ". . . ."])
+def test_labels_that_are_no_words_give_no_text(imported, labels):
+    with pytest.raises(CogjaxError, match="Pass --texts"):
+        imported(*(data_viewer(fixations(labels, reader=str(reader))) for reader in range(10)))
+
+
 def test_trials_in_any_order_find_their_texts(imported):
     trials = [fixations(), fixations(MICE, text_id="2"), fixations(MICE, reader="bob")]
     with pytest.raises(CogjaxError, match="not the same text"):
