@@ -71,9 +71,9 @@ class Study:
         """Whether the conditions differ only in earlier sentences, which count through surprisal alone."""
         if self.passages.words["surprisal"].count():
             return False
-        sentences = self.by_version(region, pl.col("sentence_text").unique(maintain_order=True).str.join(" "))
-        contexts = self.by_version(region, pl.col("context").first())
-        return self.design.cancels(effect, sentences) and not self.design.cancels(effect, contexts)
+        seen = self.wording(SENTENCE) + self.by_version(region, pl.col("sentence_text").last()).fill_null("")
+        whole = self.by_version(SENTENCE, pl.col("context").first()) + seen
+        return self.design.cancels(effect, seen) and not self.design.cancels(effect, whole)
 
 
 def study_of(
