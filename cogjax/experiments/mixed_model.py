@@ -3,7 +3,7 @@
 Readers and items are crossed, and both have random slopes. In a Latin square, the readers of one list see
 the items of one group in a single condition. Within such a block, the spread of the rows' sums holds the
 readers' variance and the trials', that of the columns' sums holds the items' and the trials', and what is
-left is the trials' alone. Their combination is the quasi-F test of Westfall, Kenny and Judd (2014).
+left is the trials' alone. Their combination is the quasi-F test.
 """
 
 from collections.abc import Sequence
@@ -48,14 +48,14 @@ class Fit(NamedTuple):
         return np.sqrt(np.nanmean(self.by_reader + self.by_item - self.by_trial, axis=0).clip(0))
 
     def _test(self) -> tuple[np.ndarray, np.ndarray]:
-        """As in lme4, no slope has a negative variance. The degrees of freedom are Satterthwaite's."""
-        has_readers, has_items = self.by_reader > self.by_trial, self.by_item > self.by_trial
-        readers, items = self.by_reader * has_readers, self.by_item * has_items
-        trials = self.by_trial * (1 - 1.0 * has_readers - has_items)
-        variance = readers + items + trials
-        uncertainty = readers**2 / self.reader_freedom + items**2 / self.item_freedom
-        uncertainty += trials**2 / (self.reader_freedom * self.item_freedom)
-        return variance, variance**2 / np.where(uncertainty > 0, uncertainty, np.nan)
+        """The variance is never less than the trials' own. Its degrees of freedom are Satterthwaite's."""
+        variance = self.by_reader + self.by_item - self.by_trial
+        trial_freedom = self.reader_freedom * self.item_freedom
+        uncertainty = self.by_reader**2 / self.reader_freedom + self.by_item**2 / self.item_freedom
+        uncertainty += self.by_trial**2 / trial_freedom
+        has_slopes = variance > self.by_trial
+        freedom = np.where(has_slopes, variance**2 / np.where(has_slopes, uncertainty, 1), trial_freedom)
+        return np.maximum(variance, self.by_trial), freedom
 
 
 def fit(values: np.ndarray, blocks: Sequence[Block], weights: np.ndarray) -> Fit:

@@ -29,6 +29,9 @@ class Assumptions(NamedTuple):
     def named_measures(self) -> list[str]:
         return list(dict.fromkeys(measure for _, measure in self.sizes))
 
+    def uses_own_effects(self, design: Design) -> bool:
+        return not self.sizes or len(self.sizes) < len(self.named_measures) * len(design.effects)
+
 
 def assumptions_of(design: Design, effect: EffectSizes, shared: float, effect_spread: float) -> Assumptions:
     if not 0 <= shared <= 1:
@@ -79,7 +82,10 @@ class Outcomes(NamedTuple):
 
 def outcomes_of(study: Study, assumptions: Assumptions, seed: int) -> Outcomes:
     """For every measure, in each region that all items have."""
-    design, means, pool = study.design, region_means(study), trial_pool(study, seed)
+    design, pool = study.design, trial_pool(study, seed)
+    pool_means = {key: mean_of_known(trials) for key, trials in pool.items()}
+    # The model's own effects are those of `contrast`. The pool's means are too noisy for that alone.
+    means = region_means(study) if assumptions.uses_own_effects(design) else pool_means
     misses, found = misses_for(study), Outcomes({}, {})
     for region in study.word_regions:
         if (wording := study.wording(region)).has_nulls():
@@ -104,7 +110,7 @@ def outcomes_of(study: Study, assumptions: Assumptions, seed: int) -> Outcomes:
             found.outcomes[region, name] = Outcome(
                 trials=trials,
                 is_rate=measure.unit == "share",
-                pool_means=_possible(mean_of_known(trials), measure),
+                pool_means=_possible(pool_means[region, name], measure),
                 means=wanted,
                 misses=misses[name] * _trial_deviations(trials, wanted, measure),
                 same_words=design.alike(wording),

@@ -27,7 +27,7 @@ def power_sections(plan: Plan) -> Iterator[Section]:
             rows, lambda row: SHOWN[row["measure"]].number(row["standard_error"], extra_digits=1)
         )
         yield Section(f"Standard error in the {where}", errors)
-        if _has_own_effects(plan):
+        if plan.assumptions.uses_own_effects(plan.study.design):
             smallest = _by_readers(rows, lambda row: SHOWN[row["measure"]].number(row["smallest_detectable"]))
             yield Section(f"Smallest effect with {_WANTED} power in the {where}", smallest)
 
@@ -43,7 +43,7 @@ def power_notes(plan: Plan) -> Iterator[str]:
         f"Assumed: conditions with the same words share {assumptions.shared:.0%} of what the model misses "
         f"(--shared), and effects vary over readers by {assumptions.effect_spread:.0%} (--effect-spread)."
     )
-    if _has_own_effects(plan):
+    if plan.assumptions.uses_own_effects(plan.study.design):
         sizes = "Sizes that --effect does not give" if assumptions.sizes else "The sizes"
         yield (
             f"{sizes} are the model's own effects, which are about right for length and frequency and far "
@@ -65,10 +65,6 @@ def power_notes(plan: Plan) -> Iterator[str]:
 def _critical_rows(plan: Plan) -> dict[str, pl.DataFrame]:
     rows = plan.table.filter(pl.col("region").str.starts_with(CRITICAL))
     return {region: own for (region,), own in rows.group_by("region", maintain_order=True)}
-
-
-def _has_own_effects(plan: Plan) -> bool:
-    return any(key not in plan.assumptions.sizes for key in plan.table["condition", "measure"].rows())
 
 
 def _by_readers(rows: pl.DataFrame, cell: Callable[[dict], str]) -> pl.DataFrame:

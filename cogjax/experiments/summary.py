@@ -47,13 +47,9 @@ def contrast_sections(result: Comparison) -> Iterator[Section]:
             if any((region, measure) in cells for region in study.word_regions)
         ]
         count = rows["items"][0]
-        scope = (
-            f"{count:,} items, with 95% intervals"
-            if rows["low"].count()
-            else f"{count:,} item{'s' * (count > 1)}"
-        )
+        scope = f"{count:,} items, with 95% intervals" if count > 1 else "1 item"
         yield Section(
-            f"{effect_title(study, effect)}, predicted for {scope}",
+            f"{effect_title(study, effect)}: {scope}",
             pl.DataFrame(table, ["Measure", *map(region_label, study.word_regions)], orient="row"),
             list(_notes(result, effect, cells)),
         )

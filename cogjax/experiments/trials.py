@@ -1,6 +1,5 @@
 """Simulated readers' measures of the regions: their means, and a pool of single trials."""
 
-import dataclasses
 import math
 import zlib
 from collections.abc import Iterator
@@ -107,7 +106,7 @@ def _read(
         texts = part.group_by("version", maintain_order=True).agg(start=pl.col("number").first())
         versions, text = texts["version"].to_numpy(), np.arange(texts.height)[:, None]
         paths = study.model.readers(language).read(
-            _as_items(part),
+            Texts.of(part, running_text=False),
             text,
             reader[versions],
             seed,
@@ -128,12 +127,6 @@ def _read(
             ).items():
                 found[region, name] = np.where(is_absent, np.nan, trials)
         yield versions, found
-
-
-def _as_items(words: pl.DataFrame) -> Texts:
-    """An item of several sentences is one text, but is read as closely as a single sentence."""
-    texts = Texts.of(words)
-    return dataclasses.replace(texts, words=texts.words.with_columns(in_passage=False))
 
 
 def _near_the_regions(words: pl.DataFrame, regions: pl.DataFrame) -> pl.DataFrame:
