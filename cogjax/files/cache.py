@@ -23,7 +23,7 @@ class Entry(NamedTuple):
         checksum = zlib.crc32(json.dumps(self.notes).encode())
         for name, array in sorted(self.arrays.items()):
             checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
-            checksum = zlib.crc32(np.ascontiguousarray(array), checksum)
+            checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
         return checksum
 
 

@@ -54,7 +54,9 @@ def _read(files: ModelFiles) -> Entry:
         kind = transformers.PreTrainedTokenizerFast if has_tokenizer_json else transformers.AutoTokenizer
         try:
             config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
-            tokenizer = kind.from_pretrained(files.repository, revision=files.commit, trust_remote_code=False)
+            tokenizer = kind.from_pretrained(
+                files.repository, revision=files.commit or "main", trust_remote_code=False
+            )
             serialized = tokenizer.backend_tokenizer.to_str()
         except Exception as error:  # it passes on the errors of all the libraries that it calls
             raise CogjaxError(

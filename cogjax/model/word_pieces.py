@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -119,7 +119,7 @@ class PieceTokenizer:
 
         Many a model with its own vocabulary keeps GPT-2's ids in its config, so each is checked.
         """
-        configured = self._description.settings.get(f"{role}_token_id")
+        configured: Any = self._description.settings.get(f"{role}_token_id")  # an id, a list or None
         names = [self._description.special_tokens.get(f"{role}_token", ""), *usual_names]
         choices = [np.ravel(configured).tolist(), *([self._backend.token_to_id(name)] for name in names)]
         for ids in choices:

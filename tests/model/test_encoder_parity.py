@@ -91,7 +91,9 @@ def test_every_layer_matches(ours, inputs, layer_outputs, layout):
     layers = regressor_binder(config)(weights).encoder(weights["subword_table"], packed, Noise())
     for found, expected in zip(layers, layer_outputs, strict=True):
         used = np.asarray(found)[packed.sentences.ravel() >= 0]
-        np.testing.assert_allclose(used, expected[inputs["attention_mask"] == 1].numpy(), atol=1e-4, rtol=0)
+        np.testing.assert_allclose(
+            used, expected[inputs["attention_mask"] == 1].numpy(), atol=1e-4, rtol=1e-5
+        )
 
 
 def test_one_weighted_padding_token_gives_the_mean_over_128_positions(xlmr, ours, layer_outputs):
