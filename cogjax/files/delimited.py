@@ -42,14 +42,15 @@ def has_header(file: InputFile, known: Collection[str]) -> bool:
     if columns == 1:
         return header.row == 0 and bool(below)
     is_spaced_like_prose = header.known_names == 1 and re.search("[,;] ", lines[header.row])
-    return not is_spaced_like_prose and 2 * sum(len(cells) >= columns for cells in below) >= len(below)
+    full_rows = sum(len(cells) >= columns for cells in below)
+    return not is_spaced_like_prose and full_rows >= len(below) / 2
 
 
 def has_cells(file: InputFile) -> bool:
     """Whether most lines below any title seem to be divided into cells."""
     divided = [bool(_BETWEEN_CELLS.search(line.strip())) for line in file.top if line.strip()]
     below_title = list(itertools.dropwhile(operator.not_, divided))
-    return sum(divided) >= min(len(divided), 2) and 2 * sum(divided) > len(below_title)
+    return sum(divided) >= min(len(divided), 2) and sum(divided) > len(below_title) / 2
 
 
 def read_delimited(

@@ -49,7 +49,7 @@ def spell(labels: Sequence[str], language: str | None, *, cut_at_spaces: bool) -
     if are_letters(labels):
         return [" " if label in ("", "_") else label for label in labels]
     whole = "".join(labels)
-    unspaced = 3 * len(_UNSPACED.findall(whole)) > sum(map(str.isalpha, whole))
+    unspaced = len(_UNSPACED.findall(whole)) > sum(map(str.isalpha, whole)) / 3
     apart = ("...", "…", "%") if cut_at_spaces else ()
     pieces: list[str] = []
     previous, previous_opens, in_quote = "", True, False
@@ -159,7 +159,9 @@ def words_of(labels: Sequence[str], pieces: Sequence[str]) -> list[Word]:
                 words[-1] = Word(words[-1].piece + token, [*words[-1].areas, index])
                 last_is_mark = last_is_mark and is_mark
             else:
-                words.append(Word(" " * (token[0] == " ") + token.strip(), [*waiting, index]))
+                words.append(
+                    Word(" " + token.strip() if token[0] == " " else token.strip(), [*waiting, index])
+                )
                 last_is_mark = is_mark
             space, waiting = "", []
     if words:

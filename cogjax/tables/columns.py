@@ -56,7 +56,7 @@ def recognize(table: pl.DataFrame, mapped: dict[str, str], source: object) -> La
 def _numbers_words(column: pl.Series) -> bool:
     """A `position` may also be that of an item's target word, or a name such as `early`."""
     steps = tidied_cells(column).cast(float, strict=False).diff()
-    return 2 * (steps != 0).sum() >= len(steps)
+    return (steps != 0).sum() >= len(steps) / 2
 
 
 def _settle_text(sample: pl.DataFrame, names: dict[str, str], free: list[str], source: object) -> None:

@@ -39,7 +39,8 @@ def doubt_labels(versions: list[Version], found: list[list[Sentence]], column: s
             f"{place}: the labels ({', '.join(first[:3])}) look like names or numbers of regions, not words. "
             "Name the column with the words by --column word=NAME, or export one."
         )
-    if 2 * sum(next(iter(version.content.values())) == "+" for version in versions) > len(versions):
+    first_labels = [next(iter(version.content.values())) for version in versions]
+    if first_labels.count("+") > len(versions) / 2:
         log.doubt(
             f"{place}: the texts start with +, which seems to be a fixation cross. Leave it out with "
             f"--where '{column}!=+' --as-is."
@@ -74,7 +75,7 @@ def _own_problem(version: Version, words: list[str]) -> str | None:
 
 def _are_region_names(versions: list[Version], texts: list[str]) -> bool:
     labels = collections.Counter(label for version in versions for label in version.content.values() if label)
-    if 2 * sum(count for label, count in labels.items() if _REGION_NAME.fullmatch(label)) > labels.total():
+    if sum(count for label, count in labels.items() if _REGION_NAME.fullmatch(label)) > labels.total() / 2:
         return True
     # Whatever the regions are called, they are called the same in every trial.
     trials = {trial for version in versions for trial in version.trials}
@@ -105,12 +106,12 @@ def doubt_unnumbered_words(
     sentence = pl.struct("showing", "sentence_id")
     starts = rows.sort(ROW).filter(sentence.rle_id().is_first_distinct())
     resumed = starts.filter(~sentence.is_first_distinct())
-    if 3 * resumed.height > starts.height and rows.height >= 2 * starts.height:
+    if resumed.height > starts.height / 3 and rows.height >= 2 * starts.height:
         log.doubt(f"{log.place(resumed[ROW][0])} has the same ids as a text further up. {tell_apart}")
     item = pl.struct("language", "text_id", pl.col("^condition$"))
     items = rows.drop_nulls("text_id").group_by(item).agg(pl.col(ROW).min(), pl.col("version").n_unique())
     varied = items.filter(pl.col("version") > 1)
-    if "reader" in rows.columns and 3 * varied.height > items.height:
+    if "reader" in rows.columns and varied.height > items.height / 3:
         log.doubt(
             f"{log.place(varied[ROW].sort()[0])}: readers have different words of this text. If skipped "
             "words were left out, export a row for every word. If the wrong column was taken for the "
@@ -136,7 +137,7 @@ def _numbering_out_of_order(rows: pl.DataFrame, unused: pl.DataFrame) -> str | N
             counts=(number.sort().diff().slice(1) == 1).all(ignore_nulls=False) & (pl.len() > 2),
             in_order=(number.diff() > 0).all(),
         )
-        if 2 * texts["counts"].sum() > texts.height and not texts.filter("counts")["in_order"].all():
+        if texts["counts"].sum() > texts.height / 2 and not texts.filter("counts")["in_order"].all():
             return name
     return None
 
@@ -146,7 +147,7 @@ def doubt_unnumbered_sentences(
 ) -> None:
     """A text without stops comes out as one sentence, which is right only if nothing suggests more."""
     bare = [index for index, own in enumerate(found) if len(own) == 1 and not re.search(STOP, own[0].text)]
-    if 2 * len(bare) <= len(versions):
+    if len(bare) <= len(versions) / 2:
         return
     column = _sentence_column(rows.filter(pl.col("version").is_in(bare)), unused)
     sizes = [len(found[index][0].words) for index in bare]

@@ -51,7 +51,7 @@ def paragraph_tables(found: Iterable[Paragraph]) -> Iterator[pl.DataFrame]:
 def is_numbered_list(file: InputFile) -> bool:
     labels = [match[0].strip() for line in file.top if (match := _LIST_NUMBER.match(line))]
     is_punctuated = sum(not label.isalnum() for label in labels) > 1
-    are_most = len(labels) > 1 and 2 * len(labels) > len(_filled(file))
+    are_most = len(labels) > 1 and len(labels) > len(_filled(file)) / 2
     return (is_punctuated or are_most) and not has_cells(file)
 
 
@@ -106,10 +106,10 @@ def _is_wrapped(file: InputFile) -> bool:
     filled, joined = _filled(file), list(paragraphs(file.top))
     if all(line[0].isupper() for line in filled) or not any(re.search(STOP, line) for line in filled):
         return False
-    return 3 * len(joined) <= 2 * len(filled)
+    return len(filled) - len(joined) >= len(filled) / 3
 
 
 def _is_spaced_header(line: str, known: Collection[str]) -> bool:
     names = [plain_name(name.strip('"')) for name in line.split()]
     matches = set(names) & set(map(plain_name, known))
-    return len(matches) >= 2 and 2 * len(matches) > len(names) and line[-1] not in ".!?"
+    return len(matches) >= 2 and len(matches) > len(names) / 2 and line[-1] not in ".!?"

@@ -32,7 +32,7 @@ def doubt_text(cells: pl.DataFrame, log: Log, word_column: str | None = None) ->
         log.notes.append(f"{log.place(row)}: {word!r} is one word. If a sentence ends in it, add a space.")
     # A spreadsheet that opens UTF-8 as something else saves é as Ã© for good. A stray sign is just text.
     damaged, accented = (cells["text"].str.contains(sign).sum() for sign in (_DAMAGED, r"[^\x00-\x7f]"))
-    if 2 * damaged > accented and 500 * damaged > cells.height:
+    if damaged > accented / 2 and damaged > cells.height / 500:
         ((row, word),) = first(rf"\S*(?:{_DAMAGED})\S*")
         log.doubt(f"{log.place(row)} has damaged letters: {word[:60]!r}. Export the file again, as UTF-8.")
 

@@ -91,9 +91,8 @@ class Source:
         """The first two tables. An input that has only one is never read again."""
         if not (tables := list(itertools.islice(self._read(), 2))):
             self.conclude()
-            raise CogjaxError(
-                f"{self.name} holds no text{' that --where keeps' * bool(self._selection.columns)}."
-            )
+            kept = " that --where keeps" if self._selection.columns else ""
+            raise CogjaxError(f"{self.name} holds no text{kept}.")
         return tables
 
     def _spooled_input(self) -> Path:

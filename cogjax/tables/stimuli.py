@@ -1,7 +1,7 @@
 """Sentences without recordings, beside the user's own rows, a chunk at a time."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Unpack
 
 import polars as pl
@@ -121,10 +121,9 @@ class Stimuli:
             marks.survey(texts)
             doubt_text(pl.DataFrame([table[ROW], texts]), source.log)
         opening = self._sentences(pl.concat(source.opening))
-        doubt_language(
-            opening.with_columns(marks.removed_from(tidied_cells(opening["text"])).alias("text")), source.log
-        )
-        del source.log.notes[1:]  # one example will do
+        shown = marks.removed_from(tidied_cells(opening["text"]))
+        doubt_language(opening.with_columns(text=shown), source.log)
+        del source.log.notes[1:]  # each table may have added the same kind of note
         source.log.notes += filter(None, [marks.note()])
         source.conclude()
         if not has_text:
@@ -175,9 +174,10 @@ def _split(chunk: Chunk, paragraphs_before: int) -> Chunk:
     found = []
     paragraph_count = paragraphs_before
     for origin, (cell, language) in enumerate(chunk.sentences["text", "language"].iter_rows()):
-        for text in [paragraph.text for paragraph in paragraphs((cell or "").split("\n"))] or [None]:
+        texts = [paragraph.text for paragraph in paragraphs((cell or "").splitlines())]
+        for text in texts or [""]:
             paragraph_count += 1
-            own = split_sentences(text, language) if text else [None]
+            own: Sequence[str | None] = split_sentences(text, language) if text else [None]
             found += [(origin, paragraph_count, sentence) for sentence in own]
     parts = pl.DataFrame(found, {"origin": pl.Int64, "paragraph": pl.Int64, "text": pl.String}, orient="row")
     sentences = chunk.sentences.drop("text")[parts["origin"]].hstack(parts.drop("origin"))

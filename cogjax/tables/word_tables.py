@@ -39,7 +39,7 @@ def _make_up_texts(sample: pl.DataFrame, names: dict[str, str]) -> bool:
     if "text" in names:
         covered = pl.col("word").unique().str.len_chars().sum() / pl.col("text").first().str.len_chars()
         shares = rows.drop_nulls("text").group_by("text").agg(share=covered)["share"]
-        return 2 * (shares > 0.4).sum() > len(shares)
+        return (shares > 0.4).sum() > len(shares) / 2
     rows = with_showings(rows, "")
     words_per_text = rows.n_unique(["showing", "word"]) / max(rows["showing"].n_unique(), 1)
     if "word_id" in names or is_running_text(rows["word"]):

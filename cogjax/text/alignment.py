@@ -34,13 +34,14 @@ def cut_passage(passage: str, openings: Sequence[str], word_counts: Sequence[flo
 
 def match_areas(words: Sequence[str], areas: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Pairs of (word, interest area) indices. A hyphenated word may have several areas, and a word none."""
-    ours, theirs = [letters(word) for word in words], [letters(area) for area in areas]
-    for kind, start, end, first, last in difflib.SequenceMatcher(None, ours, theirs, False).get_opcodes():
+    words, areas = list(map(letters, words)), list(map(letters, areas))
+    matcher = difflib.SequenceMatcher(a=words, b=areas, autojunk=False)
+    for kind, start, end, first, last in matcher.get_opcodes():
         if kind == "equal":
             yield from zip(range(start, end), range(first, last), strict=True)
             continue
         for word in range(start, end):
             spans = itertools.combinations(range(first, last + 1), 2)
-            if span := next((span for span in spans if "".join(theirs[slice(*span)]) == ours[word]), None):
+            if span := next((span for span in spans if "".join(areas[slice(*span)]) == words[word]), None):
                 yield from ((word, area) for area in range(*span))
                 first = span[1]

@@ -38,7 +38,8 @@ def paragraphs(lines: Iterable[str]) -> Iterator[Paragraph]:
             size += len(line)
         # A file without blank lines is taken a part at a time, up to a sentence's end if there is one.
         is_large = len(block) >= _BLOCK_LINES or size > 200 * _BLOCK_LINES
-        if block and (not line or is_large and (_ends(line) or len(block) >= 2 * _BLOCK_LINES)):
+        may_cut = _ends(line) or len(block) >= 2 * _BLOCK_LINES
+        if block and (not line or (is_large and may_cut)):
             yield from _unwrapped(block, number - len(block) + bool(line))
             block, size = [], 0
 
@@ -71,8 +72,8 @@ def _joins(block: list[str]) -> list[bool]:
     mid_sentence = [not end and line[0].islower() for end, line in zip(ends, block[1:], strict=False)]
     cut_at_margin = sum(is_full and not end for is_full, end in zip(full, ends, strict=False))
     is_list = len(block) > 2 and block[0][0].isupper() and not any(line[0].islower() for line in block)
-    has_margin = width in _WRAP_WIDTHS and ends[-1] and 2 * cut_at_margin >= len(full) and not is_list
-    is_wrapped = has_margin or 2 * sum(mid_sentence) >= len(full)
+    has_margin = width in _WRAP_WIDTHS and ends[-1] and cut_at_margin >= len(full) / 2 and not is_list
+    is_wrapped = has_margin or sum(mid_sentence) >= len(full) / 2
     return [mid or is_wrapped and is_full for mid, is_full in zip(mid_sentence, full, strict=True)]
 
 
@@ -107,6 +108,5 @@ def markdown_paragraphs(lines: Iterable[str], note: Callable[[str], None]) -> It
 
 def _html_paragraphs(source: str) -> Iterator[str]:
     for part in _BLOCK_TAG.split(_NOT_SHOWN.sub("", source)):
-        yield html.unescape(
-            re.sub(r"</?[A-Za-z][^<>]*>", "", re.sub(r"(?:\s|<br\b[^<>]*>)+", " ", part))
-        ).strip()
+        spaced = re.sub(r"(?:\s|<br\b[^<>]*>)+", " ", part)
+        yield html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", spaced)).strip()

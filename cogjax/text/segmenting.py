@@ -69,10 +69,8 @@ def split_sentences(text: str, language: str | None) -> list[str]:
 def _cuts(text: str, language: str | None) -> list[int]:
     cuts = [0]
     for cut in sorted(_possible_starts(text, language)):
-        before, after = (
-            text[max(cuts[-1], cut - _CONTEXT) : cut].strip(),
-            text[cut : cut + 30].lstrip(" \"'" + _OPENING),
-        )
+        before = text[max(cuts[-1], cut - _CONTEXT) : cut].strip()
+        after = text[cut : cut + 30].lstrip(" \"'" + _OPENING)
         both_have_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
         if both_have_words and not _runs_on(before, after, language):
             cuts.append(cut)
@@ -122,7 +120,7 @@ def _runs_on(before: str, after: str, language: str | None) -> bool:
         return True
     if after[0].isdecimal() and _BEFORE_ITS_NUMBER.search(ending):
         return True
-    if language == "de" and re.search(r"\b\d\d?\.$", ending) and _GERMAN_DATE.match(after):
+    if language in ("de", None) and re.search(r"\b\d\d?\.$", ending) and _GERMAN_DATE.match(after):
         return True
     own_rule = _NO_END_AFTER.get(language)
     return bool(_ABBREVIATION.search(ending) or own_rule and own_rule.search(ending))
