@@ -42,7 +42,7 @@ def benchmark(
     """
     path = Path(out) / (f"benchmark-{Path(predictions).stem}.csv" if predictions else "benchmark.csv")
     readers_path = None if predictions else Path(out) / READER_SCORES
-    check_output(path, overwrite)
+    check_output(path, overwrite, inputs=[predictions])
     check_output(readers_path, overwrite)
     if save_model:
         shipping.check_new_folder(save_model)

@@ -11,6 +11,7 @@ import polars as pl
 from cogjax.estimators.consistency import consistent
 from cogjax.inputs.extraction import WordInputs
 from cogjax.inputs.facts import Fact
+from cogjax.inputs.frequency import with_best_estimates
 from cogjax.inputs.named import facts_of
 from cogjax_schemas.measures import Level, Measure
 
@@ -69,4 +70,4 @@ class Estimator(abc.ABC):
     def word_rows(self, words: WordInputs, prediction: Prediction) -> pl.DataFrame:
         """Each word's `sentence`, its facts, and a column for each of `word_measures`."""
         values = {m.name: prediction.words[:, self.measures.index(m)] for m in self.word_measures}
-        return words.facts.with_columns(**values)
+        return with_best_estimates(words.facts).with_columns(**values)

@@ -36,4 +36,6 @@ def consistent(values: np.ndarray, measures: Sequence[Measure]) -> np.ndarray:
         if name in column and conventional in column:  # leaving zeros out cannot lower a mean
             np.maximum(column[conventional], column[name], out=column[conventional])
     put_in_order(if_fixated)
+    if "skip_rate" in column and "first_pass_skip_rate" in column:  # a word never fixated has no first pass
+        np.maximum(column["first_pass_skip_rate"], column["skip_rate"], out=column["first_pass_skip_rate"])
     return values

@@ -44,7 +44,18 @@ Recipe = FineTuningRecipe | RidgeRecipe
 
 SHIPPED_RECIPE = "shipped"
 _IN_CONTEXT = ("length", "novelty", "place")
-_PER_WORD = ("form", "neighbours", "position", "frequency", "surprisal", "discourse", "order")
+_PER_WORD = (
+    "form",
+    "neighbours",
+    "position",
+    "skipping",
+    "ending",
+    "estimated_frequency",
+    "subword_frequency",
+    "surprisal",
+    "discourse",
+    "order",
+)
 RECIPES: dict[str, Recipe] = {
     "paper": FineTuningRecipe(),
     "transfer": RidgeRecipe("transfer", (*_IN_CONTEXT, "edges"), depth=2 / 3),

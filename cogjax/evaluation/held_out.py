@@ -73,7 +73,7 @@ def predict_planned(
     for (fold, level), gathering in gatherings.items():
         for series, sentences in plans(fold, level):
             gathering.plan(series, sentences)
-    estimators = scored.estimators(scored.folds[0]).values()
+    estimators = [estimator for fold in chosen for estimator in scored.estimators(fold).values()]
     inputs = tuple(dict.fromkeys(name for estimator in estimators for name in estimator.inputs))
     with progress_bar(f"Predicting {corpus.name}", total=texts.height, unit="sentence", delay=2) as bar:
         for part in Extractor(inputs, scored.models.encoder, language_model).extract(texts, in_context=True):

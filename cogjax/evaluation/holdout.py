@@ -71,7 +71,9 @@ def _units(corpus: Corpus) -> pl.DataFrame:
         "language",
         corpus=pl.lit(corpus.name),
         by_sentence=by_sentence,
-        unit="text" if by_sentence else "text_id",
+        unit="text"
+        if by_sentence
+        else pl.coalesce(pl.col("^item$"), "text_id"),  # an item has several wordings
         content=marks(corpus)["content"],
         size=pl.col("text").str.len_chars(),
     )

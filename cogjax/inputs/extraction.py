@@ -9,6 +9,7 @@ import polars as pl
 
 from cogjax.inputs import facts
 from cogjax.inputs.facts import Fact, Source
+from cogjax.inputs.frequency import frequency
 from cogjax.inputs.named import INPUTS, facts_of, needs
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
@@ -108,7 +109,7 @@ class Extractor:
     def _sources(self, in_context: bool) -> list[Source]:
         sources: list[Source] = [facts.counts]
         if Fact.FREQUENCY in facts_of(self.names):
-            sources.append(facts.frequency)
+            sources.append(frequency)
         if self.language_model:
             sources.append(self.language_model.source(in_context=in_context))
         else:

@@ -5,7 +5,6 @@ from typing import Protocol
 
 import polars as pl
 
-from cogjax.text.frequency import has_word_list, zipf
 from cogjax_schemas.names import LETTER_OR_DIGIT
 
 
@@ -24,7 +23,6 @@ class Source(Protocol):
 
 _STEM_LETTERS = 5
 _WIDE = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
-_MARKS_ZIPF = 7.0  # a bare dash or a danda is as familiar as the commonest words
 _WORDS_TO_COME = 8  # in a sentence that goes on, whatever really follows
 _form = pl.col("form")
 
@@ -55,16 +53,6 @@ def counts(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         closes=pl.col("position").eq_missing(last_readable) & ~pl.col("goes_on"),
     )
     return facts.drop("sentence", "form", *places.columns).cast(pl.Float64)
-
-
-def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """Zipf values, or null where the language is not given or has no word list."""
-    keyed = words.select("form", "readable", language=sentences["language"].gather(words["sentence"]))
-    listed = [code for code in keyed["language"].drop_nulls().unique() if has_word_list(code)]
-    distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["form", "language"])
-    values = [zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()]
-    distinct = distinct.with_columns(zipf=pl.Series(values, dtype=pl.Float64))
-    return keyed.join(distinct, ["form", "language"], "left", maintain_order="left").select("zipf")
 
 
 def context(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:

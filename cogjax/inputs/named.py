@@ -16,8 +16,11 @@ _SHORT_WORD, _COMMON_ZIPF = 4, 5.5  # shorter or commoner words gain nothing fro
 _PASSAGE_SENTENCES = 8  # the last sentence of a shorter text is less of an ending
 
 _characters, _width, _subwords = pl.col("characters"), pl.col("width"), pl.col("subwords")
-_zipf, _surprisal, _is_new = pl.col("zipf"), pl.col("surprisal"), pl.col("is_new")
+_zipf, _frequency = pl.col("listed_zipf"), pl.col("zipf")
+_log_probability, _closes = pl.col("log_probability"), pl.col("closes")
+_surprisal, _is_new = pl.col("surprisal"), pl.col("is_new")
 _position, _length = pl.col("position"), pl.col("sentence_length")
+_shortness = (-_width / 3).exp()
 _share = 1 / _length  # sums to 1 over a sentence, as an intercept would
 _progress = _position / _length
 _first, _last = _position == 0, _position == _length - 1
@@ -83,7 +86,7 @@ GROUPS: dict[str, dict[str, pl.Expr]] = {
     },
     "position": {
         "first": _first,
-        "closes": pl.col("closes"),
+        "closes": _closes,
         "progress": _progress,
         "log_position": _position.log1p(),
         "width_by_progress": _width * _progress,
@@ -96,6 +99,34 @@ GROUPS: dict[str, dict[str, pl.Expr]] = {
         "previous_zipf": _before(_zipf),
         "second_previous_zipf": _before(_zipf, 2),
         "next_zipf": _after(_zipf),
+    },
+    # As the last group, but a word that a short list lacks is not taken for the rarest of all.
+    "estimated_frequency": {
+        "frequency": _frequency,
+        "frequency_squared": _frequency**2,
+        "frequency_by_width": _frequency * _width,
+        "previous_frequency": _before(_frequency),
+        "second_previous_frequency": _before(_frequency, 2),
+        "next_frequency": _after(_frequency),
+    },
+    # Skipping falls off steeply with width, and a short word is less often skipped after a skipped one.
+    "skipping": {
+        "shortness": _shortness,
+        "previous_shortness": _before(_shortness),
+        "second_previous_shortness": _before(_shortness, 2),
+        "shortness_by_previous": _shortness * _before(_shortness),
+        "shortness_if_first": _shortness * _first,
+    },
+    "ending": {
+        "next_closes": _after(_closes),
+        "shortness_if_closing": _shortness * _closes,
+        "frequency_if_closing": _frequency * _closes,
+        "log_length_if_closing": _length.log() * _closes,
+        "width_by_share": _width * _share,
+    },
+    "subword_frequency": {
+        "log_probability": _log_probability,
+        "previous_log_probability": _before(_log_probability),
     },
     "surprisal": {
         "surprisal": _surprisal,
@@ -135,13 +166,13 @@ INPUTS = {name: expression for group in GROUPS.values() for name, expression in 
 
 LENGTH = tuple(GROUPS["length"])
 TEXTBOOK = (
-    *("word", "first", "last"),
-    *("characters", "zipf", "surprisal"),
-    *("previous_characters", "previous_zipf", "previous_surprisal"),
+    *("word", "first", "closes"),
+    *("width", "frequency", "surprisal"),
+    *("previous_width", "previous_frequency", "previous_surprisal"),
 )
 _COLUMNS_OF = {
     Fact.CONTEXT: {"is_new", "earlier_sentences", "earlier_words", "text_length", "text_order"},
-    Fact.FREQUENCY: {"zipf"},
+    Fact.FREQUENCY: {"zipf", "listed_zipf"},
     Fact.SURPRISAL: {"surprisal"},
 }
 
@@ -161,4 +192,4 @@ def facts_of(inputs: Iterable[str]) -> frozenset[Fact]:
 
 
 def needs_encoder(name: str) -> bool:
-    return "subwords" in INPUTS[name].meta.root_names()
+    return not {"subwords", "log_probability"}.isdisjoint(INPUTS[name].meta.root_names())

@@ -12,10 +12,10 @@ from cogjax.calibration.bounds import Bounds, bounds_from_json
 from cogjax.calibration.stored import Calibration, Population
 from cogjax.corpora.naming import is_simulated
 from cogjax.files.atomic import read_json
-from cogjax.inputs.facts import Fact, has_surprisal
+from cogjax.inputs.facts import Fact
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.spans import TooLongError
-from cogjax.prediction.checks import at_its_row, check_language_model, check_lengths
+from cogjax.prediction.checks import Tally, at_its_row, check_language_model, check_lengths
 from cogjax.prediction.estimates import Estimates, estimate
 from cogjax.prediction.options import Options, measure_names
 from cogjax.prediction.output import Layout
@@ -125,24 +125,15 @@ class Model:
         """The input, a chunk at a time under a progress bar. All of it is checked before the first."""
         # A text may run on from one chunk to the next, so context needs them all.
         chunks = [stimuli.whole()] if options.in_context else stimuli
-        total = blanks = without_language = 0
-        brings_surprisal = False
+        tally = Tally()
         for chunk in chunks:
-            filled = chunk.sentences.drop_nulls("text")
-            self.check(filled, options, stimuli.name, by_word=by_word)
-            brings_surprisal |= has_surprisal(filled)
-            total += chunk.sentences.height
-            blanks += chunk.sentences.height - filled.height
-            without_language += filled["language"].null_count()
-        if blanks:
-            say(f"Rows without text, and so without predictions: {blanks:,}.")
-        if without_language and Fact.FREQUENCY in self._models.first().facts and not options.lm:
-            say("No language was given, so word frequencies were not used. --lang adds them.")
-        if brings_surprisal and not all(own.has_surprisal for own in self._populations(options).values()):
-            say("The model was calibrated without surprisal. For an exact fit, calibrate with it too.")
+            self.check(chunk.sentences.drop_nulls("text"), options, stimuli.name, by_word=by_word)
+            tally.add(chunk.sentences)
+        for note in tally.notes(self._models.first(options.design), options, self._populations(options)):
+            say(note)
         for note in self.notes():
             say(note)
-        with progress_bar("Predicting", total=total, unit="sentence", delay=2) as bar:
+        with progress_bar("Predicting", total=tally.rows, unit="sentence", delay=2) as bar:
             for chunk in chunks:
                 yield chunk
                 bar.update(chunk.sentences.height)

@@ -13,6 +13,7 @@ from cogjax.tables.stimuli import Chunk, refuse_clashes, repeated_rows
 from cogjax_schemas.measures import Level, Measure
 from cogjax_schemas.names import COVARIATES
 
+_PREVIOUS = tuple(f"previous_{name}" for name in COVARIATES)
 _NO_MARGINS = Margins(np.nan, np.nan)
 
 
@@ -43,9 +44,11 @@ class Layout:
             rows = self._words(about, estimates.words)
             if chunk.links is not None:
                 rows = self._areas(rows, chunk.links)
-        added = self._columns(rows)
+        added = self._columns(rows, has_own_surprisal="surprisal" in sentences.columns)
         # A table of words may well bring such covariates, and then keeps its own.
-        added = added.rename({name: f"cogjax_{name}" for name in COVARIATES if name in given}, strict=False)
+        added = added.rename(
+            {name: f"cogjax_{name}" for name in (*COVARIATES, *_PREVIOUS) if name in given}, strict=False
+        )
         refuse_clashes(given, added.drop("origin").columns)
         every_row = pl.select(origin=pl.int_range(given.height).cast(added["origin"].dtype))
         added = every_row.join(added, "origin", "left", maintain_order="left_right")
@@ -61,24 +64,31 @@ class Layout:
             word_number=pl.int_range(pl.len()) - starts + 1,
             word_length=pl.col("characters").cast(pl.Int64),
             word_frequency=pl.when(pl.col("readable") > 0).then("zipf"),
+            frequency_estimated=pl.when(pl.col("zipf").is_not_null()).then("zipf_is_estimated"),
+        )
+        rows = rows.with_columns(
+            pl.when(pl.col("word_number") > 1).then(pl.col(name).shift()).alias(previous)
+            for name, previous in zip(COVARIATES, _PREVIOUS, strict=True)
         )
         return about[words["sentence"]].hstack(rows)
 
     def _areas(self, words: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
         """One row per row of a word table. An area of several words has only what adds up over them."""
         keyed = words.with_columns(sentence=pl.col("origin").cast(pl.Int64), word=pl.col("word_number") - 1)
-        rows = links.cast(pl.Int64).join(keyed.drop("origin", "word_number"), ["sentence", "word"])
+        rows = links.cast(pl.Int64).join(
+            keyed.drop("origin", "word_number"), ["sentence", "word"], maintain_order="left"
+        )
         rows = rows.drop("sentence", "word")
         several = pl.col("origin").is_duplicated()
         summed = ["word_length", "surprisal", *(measure.name for measure in self.shown if measure.adds_up)]
         areas = rows.filter(several).group_by("origin")
         sums = areas.agg(
             *(pl.when(pl.col(name).null_count() == 0).then(pl.col(name).sum()) for name in summed),
-            pl.col("language", "longer_than_training").first(),
+            pl.col("language", "longer_than_training", *_PREVIOUS).first(),
         )
         return pl.concat([rows.filter(~several), sums], how="diagonal")
 
-    def _columns(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _columns(self, rows: pl.DataFrame, *, has_own_surprisal: bool) -> pl.DataFrame:
         predicted, intervals = {}, {}
         for measure in self.shown:
             values, name = rows[measure.name].to_numpy(), measure.recorded_name
@@ -89,9 +99,12 @@ class Layout:
         numbers = pl.DataFrame(predicted | intervals).select(pl.all().round(3).fill_nan(None))
         covariates = []
         if self.level is Level.WORD:
-            covariates = [pl.col("word_length"), pl.col("word_frequency").round(3)]
+            covariates = ["word_length", "word_frequency", "frequency_estimated"]
             if self.with_surprisal:
-                covariates.append(pl.col("surprisal").round(3))
+                covariates.append("surprisal")
+            covariates += ["previous_word_length", "previous_word_frequency"]
+            if self.with_surprisal or has_own_surprisal:
+                covariates.append("previous_surprisal")
         language = pl.col("language").cast(pl.String)
         flags = {"calibrated": language.is_in(list(self.populations)).fill_null(False)}
         if self.populations:
@@ -102,7 +115,7 @@ class Layout:
             flags["calibrated_measures"] = language.replace_strict(
                 fitted, default=None, return_dtype=pl.String
             )
-        return rows.select(
+        return rows.with_columns(pl.col(pl.Float64).round(3)).select(
             "origin",
             *(name for name in ("word_number", "word") if name in rows.columns),
             *numbers,

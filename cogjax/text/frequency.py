@@ -5,7 +5,7 @@ import logging
 
 import wordfreq
 
-_LOWEST_ZIPF = 1.0
+LOWEST_ZIPF = 1.0
 _WORD_LISTS = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
 
 # wordfreq segments Chinese with jieba, which reports its loading at a level that it sets for itself.
@@ -18,6 +18,13 @@ def has_word_list(language: str) -> bool:
     return _WORD_LISTS.get(language, language) in wordfreq.available_languages()
 
 
+def lowest_listed(language: str) -> float:
+    """The Zipf value at which the language's list ends."""
+    return (
+        LOWEST_ZIPF if _WORD_LISTS.get(language, language) in wordfreq.available_languages("large") else 3.0
+    )
+
+
 @functools.lru_cache(maxsize=100_000)
 def zipf(word: str, language: str) -> float:
-    return wordfreq.zipf_frequency(word, _WORD_LISTS.get(language, language), minimum=_LOWEST_ZIPF)
+    return wordfreq.zipf_frequency(word, _WORD_LISTS.get(language, language), minimum=LOWEST_ZIPF)

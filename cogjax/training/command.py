@@ -91,6 +91,8 @@ def train(
     # A run goes on under the form of the revision that it started with.
     revision = folder.settings().model_revision if folder.exists() else pretrained.checksum
     names = tuple(own.name for own in corpora)
+    if folder.exists():
+        chosen = _as_started(chosen, folder)
     settings = Settings(names, pretrained.name, revision, folds, seed, precision, chosen)
     wanted = [fold for fold in range(folds) if only_fold in (None, fold)]
     return train_folds(folder, settings, corpora, pretrained, wanted)
@@ -101,6 +103,14 @@ def _train_shipped(run: Path, trainer: Trainer, corpora: list[Corpus]) -> pl.Dat
     names = [corpus.name for corpus in corpora]
     unseen = [load_corpus(name) for name, entry in PUBLIC.items() if entry.scoring_only and name not in names]
     return score_held_out(trainer, list(map(without_other_definitions, [*corpora, *unseen])), run, outside={})
+
+
+def _as_started(recipe: Recipe, run: Run) -> Recipe:
+    """A run goes on with the inputs that its recipe had then. Format 1 had other splits, and cannot."""
+    stored = run.settings().recipe
+    if stored.name != recipe.name or run.manifest()["format_version"] == 1:
+        return recipe
+    return dataclasses.replace(stored, **{name: getattr(recipe, name) for name in recipe.options})
 
 
 def _as_stored(run: Run, corpus: Corpus) -> Corpus:

@@ -143,3 +143,18 @@ def test_it_is_never_scored_on_what_it_has_seen(real_data, tmp_path):
     with pytest.raises(CogjaxError, match="has seen every text"):
         cogjax.evaluate(tmp_path / "new", "provo")
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("lite", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_long_last_word_is_hardly_ever_skipped(model, request, lite):
+    if not lite:
+        request.getfixturevalue("xlmr")
+    words = model.predict(
+        ["The committee discussed its internationalization."], "en", level="word", lite=lite
+    )
+    assert words["predicted_skip_rate"][-1] < 0.08  # UCL's readers skip 4% of such words
+
+
+def test_capitals_change_nothing(model):
+    totals = model.predict([TEXT, TEXT.upper()], "en", lite=True)[TOTAL]
+    assert totals[1] == pytest.approx(totals[0])

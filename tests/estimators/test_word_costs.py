@@ -29,7 +29,7 @@ def made_up_states(sentences, words):
     """Stands in for the encoder, with three numbers that follow from each word."""
     seeds = [sum(map(ord, word)) for word in words["word"]]
     states = np.array([np.random.default_rng(seed).normal(size=3) for seed in seeds], np.float32)
-    return pl.DataFrame({"subwords": [1.0 + seed % 3 for seed in seeds]}), states
+    return pl.DataFrame({"subwords": [1.0 + seed % 3 for seed in seeds], "log_probability": -9.0}), states
 
 
 def read(texts, names=tuple(INPUTS), *, in_context=True, **columns):

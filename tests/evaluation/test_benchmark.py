@@ -64,7 +64,7 @@ def test_another_system_is_scored_on_the_same_words(benchmark, english, tmp_path
     oracle = words.with_columns(predicted_total_duration=english.words["total_duration"])
     oracle.write_csv(tmp_path / "oracle.csv")
     table = benchmark(predictions=tmp_path / "oracle.csv", save_model=tmp_path / "model")
-    rows = table.filter(corpus=english.name, level="word", measure="total_duration")
+    rows = table.filter(corpus=english.name, level="word", words="all", measure="total_duration")
     assert {"length", "textbook", "textbook_surprisal", "encoder_alone", "lite"} < set(rows["model"])
     assert rows["rows"].n_unique() == 1
     assert rows.filter(model="yours")["pearson_r2"].item() == pytest.approx(1)
@@ -72,6 +72,9 @@ def test_another_system_is_scored_on_the_same_words(benchmark, english, tmp_path
     assert cogjax.load(tmp_path / "model").predict(["The cook slept."])["low_total_duration"].item() > 0
     with pytest.raises(CogjaxError, match="--overwrite"):
         benchmark(predictions=tmp_path / "oracle.csv")
+    oracle.with_columns(pl.col("word").shift()).write_csv(tmp_path / "slipped.csv")
+    with pytest.raises(CogjaxError, match="no column has slipped"):
+        benchmark(predictions=tmp_path / "slipped.csv")
     oracle.filter(pl.col("word") != "cook").write_csv(tmp_path / "partial.csv")
     with pytest.raises(CogjaxError, match="lacks predicted_total_duration"):
         benchmark(predictions=tmp_path / "partial.csv")

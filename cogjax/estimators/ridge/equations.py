@@ -17,7 +17,7 @@ from cogjax_schemas.measures import Measure
 
 # Both are the weight of that many words, on standardized inputs.
 _SHARED_PENALTY = 1 * WORD_WEIGHT  # only settles inputs that the data cannot tell apart
-_CORPUS_PENALTY = 30 * WORD_WEIGHT
+_CORPUS_PENALTY = 10 * WORD_WEIGHT
 _CONSTANT = 1e-6  # stands in for the variance of an input that has none
 
 Speeds = dict[Sample, np.ndarray]

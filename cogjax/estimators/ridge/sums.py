@@ -82,6 +82,8 @@ class Sums:
                 self.moments[group] = self.moments.get(group, 0) + moments
             known = np.column_stack([part.known[fact] for fact in PARTLY_KNOWN])
             all_words_known = np.logical_and.reduceat(known, part.starts)
+            # A sentence's sum cannot tell a word's surprisal from that of the word before it.
+            all_words_known[:, PARTLY_KNOWN.index(Fact.SURPRISAL)] = False
             sums = part.per_sentence(columns)
             self._add_rows(sentence_labels, part.sentence_rows, sums, sentence_groups, all_words_known)
             if word_labels:
