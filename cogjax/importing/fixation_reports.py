@@ -117,5 +117,5 @@ def _text_ids(rows: pl.DataFrame, words: pl.DataFrame, log: Log) -> pl.DataFrame
     if "condition" in rows.columns and versions.n_unique([*item, "condition"]) == versions.height:
         wording = pl.coalesce("condition", wording)
     has_several = pl.len().over(item) > 1
-    text_id = pl.when(has_several).then(pl.format("{}/{}", "text_id", wording)).otherwise("text_id")
+    text_id = pl.when(has_several).then(pl.concat_str("text_id", wording, separator="/")).otherwise("text_id")
     return versions.select("version", item="text_id", text_id=text_id)

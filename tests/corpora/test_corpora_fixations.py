@@ -72,7 +72,7 @@ def test_copco_has_its_published_total_times_and_has_regressions(real_data):
     )
     published = published.filter(~pl.col("word").str.contains(r"\s").any().over("sentenceId")).select(
         "reader",
-        text_id=pl.format("{}-{}", "speechId", "paragraphId"),
+        text_id=pl.concat_str("speechId", "paragraphId", separator="-"),
         sentence_id=pl.col("sentenceId").cast(int),
         word_id=pl.int_range(1, pl.len() + 1).over("reader", "sentenceId"),
         word="word",

@@ -39,7 +39,7 @@ def _words() -> pl.DataFrame:
     table = table.filter(pl.col("speechId") != _PRACTICE_SPEECH, pl.col("paragraphId") >= 0)
     words = table.sort("speechId", "paragraphId", "wordId").select(
         language=pl.lit("da"),
-        text_id=pl.format("{}-{}", "speechId", "paragraphId"),
+        text_id=pl.concat_str("speechId", "paragraphId", separator="-"),
         sentence_id="sentenceId",
         word=pl.col("word").str.extract_all(r"\s*\S+\s*"),
     )
@@ -55,7 +55,7 @@ def _fixations(name: str) -> pl.DataFrame:
         report.rename(lambda column: column.strip('"'))
         .select(
             reader=pl.lit(path.stem.removeprefix("FIX_report_")),
-            text_id=pl.format("{}-{}", "speechid", "paragraphid"),
+            text_id=pl.concat_str("speechid", "paragraphid", separator="-"),
             area=pl.col("CURRENT_FIX_INTEREST_AREA_ID").cast(int, strict=False),
             fixation_duration=pl.col("CURRENT_FIX_DURATION").cast(float),
         )

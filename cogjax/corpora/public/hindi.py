@@ -17,7 +17,7 @@ def load_hindi() -> Corpus:
     rows = table.sort("expt", "item", "roi").select(
         reader=pl.col("subj").cast(pl.String),
         language=pl.lit("hi"),
-        text_id=pl.format("{}-{}", "expt", "item"),
+        text_id=pl.concat_str("expt", "item", separator="-"),
         sentence_id=1,
         word_id="roi",
         word="word_lex",
