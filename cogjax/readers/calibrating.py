@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ROUNDS = 3
 _SIMULATED_WORDS, _PROBED_WORDS = 200_000, 60_000  # in each round, and for each slope
+_MOST_WORDS_BY_READER = 800
 _PROBE = 0.5  # deviations
 _MATCHED = [name for name in WORD_MEASURES if name != "regression_duration"]  # which the others imply
 _TOLERANCES = {"ms": 0.02, "fixations": 0.03, "share": 0.1}
@@ -50,7 +51,7 @@ def calibrate(readers: Readers, corpus: "Corpus", words: pl.DataFrame) -> Popula
 
 def fit_population(readers: Readers, texts: Texts, recorded: WordReadings) -> Population:
     """Simulates the study, measures both alike, and moves the population by the difference."""
-    prior, means = readers.population, readers.means(texts)
+    prior, means, recorded = readers.population, readers.means(texts), _thinned(recorded, texts)
     text, reader = np.unique([texts.words["text"].to_numpy()[recorded.word], recorded.reader], axis=1)
 
     def simulate(population: Population, words: int = _SIMULATED_WORDS) -> WordReadings:
@@ -86,6 +87,14 @@ def fit_population(readers: Readers, texts: Texts, recorded: WordReadings) -> Po
         spread = _duration_spread(population.duration_spread, recorded, readings)
         population = dataclasses.replace(population, mean=start + shift * deviations, duration_spread=spread)
     return population
+
+
+def _thinned(recorded: WordReadings, texts: Texts) -> WordReadings:
+    """Whole trials up to a limit for each reader, so that a simulation of the study has many readers."""
+    turn = np.random.default_rng(0).permutation(len(texts))[texts.words["text"].to_numpy()[recorded.word]]
+    rows = pl.DataFrame({"reader": recorded.reader, "turn": turn})
+    earlier_words = rows.select(pl.col("turn").rank("min").over("reader")).to_series().to_numpy()
+    return recorded.where(earlier_words <= _MOST_WORDS_BY_READER)
 
 
 def _summary(readings: WordReadings, texts: Texts) -> tuple[np.ndarray, np.ndarray]:

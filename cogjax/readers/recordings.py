@@ -38,6 +38,15 @@ class Recording:
         trials = rows.unique("trial", keep="first", maintain_order=True)
         return Recording(corpus.name, texts, paths, trials["text"].to_numpy(), numbered(trials["reader"]))
 
+    def only(self, trials: np.ndarray) -> "Recording":
+        """The trials for which the mask is true. Their readers are numbered anew."""
+        paths, kept = self.paths, trials[self.paths.trial]
+        trial = (np.cumsum(trials) - 1)[paths.trial[kept]]
+        paths = Scanpaths(trial, paths.word[kept], paths.duration[kept], paths.word_counts[trials])
+        return Recording(
+            self.name, self.texts, paths, self.text[trials], numbered(pl.Series(self.reader[trials]))
+        )
+
     @functools.cached_property
     def readings(self) -> WordReadings:
         reader = np.repeat(self.reader, self.paths.word_counts)

@@ -1,17 +1,17 @@
 """How close the simulated readers come to a recording that they have not learned from."""
 
+import collections
 from collections.abc import Mapping, Sequence
 
-import jax
 import numpy as np
 import polars as pl
 
 from cogjax.fixations.measures import measure_regions, measure_words
-from cogjax.readers.model import Readers, word_table
-from cogjax.readers.network import network_binder
+from cogjax.readers.calibrating import fit_population
+from cogjax.readers.likelihood import distance_log_likelihood, move_log_likelihood
+from cogjax.readers.model import Readers
 from cogjax.readers.readings import TIMES, group_means
 from cogjax.readers.recordings import Recording, simulated_like
-from cogjax.readers.steps import move_losses, steps_of
 from cogjax.readers.texts import Texts
 from cogjax_schemas.measures import WORD_MEASURES
 from cogjax_schemas.names import LETTER_OR_DIGIT, SIMULATED
@@ -20,8 +20,7 @@ RECORDED = "recorded"
 REGION_SIZES = (1, 2, 3, 4)
 _WORDS_FOR_MEANS, _READERS_FOR_MEANS = 3_000_000, (200, 2000)  # words times readers, and the readers' limits
 WORDS_FOR_REGIONS = 600_000
-_FARTHEST_MOVE = 200  # words; the baseline counts longer moves as this long
-_STEPS_AT_ONCE = 32_768
+_PILOTS, _PILOT_READERS, _PILOT_SENTENCES = 8, 10, 20
 
 Row = tuple[str, int | None, str | None, str, float]
 _COLUMNS = {
@@ -47,6 +46,7 @@ def score(
     rows = [
         *score_means(recording, {SIMULATED: simulated_means(readers, recording.texts), **rivals}),
         *score_regions(readers, recording),
+        *score_pilots(readers, recording),
         ("move_log_likelihood", None, None, SIMULATED, move_log_likelihood(readers, recording)),
         ("move_log_likelihood", None, None, "distances", distance_log_likelihood(trained_on, recording)),
     ]
@@ -81,65 +81,75 @@ def score_means(recording: Recording, predictions: Mapping[str, pl.DataFrame]) -
 
 def score_regions(readers: Readers, recording: Recording) -> list[Row]:
     """Means of regions inside a sentence, and the spread of words' times, as recorded and as simulated."""
-    texts, rows = recording.texts, list[Row]()
-    simulated = simulated_like(readers, texts, recording.text, recording.reader, words=WORDS_FOR_REGIONS)
-    for source, study in ((RECORDED, recording), (SIMULATED, simulated)):
-        word = study.readings.word
-        trial = np.repeat(np.arange(len(study.text)), study.paths.word_counts)
-        place = word - texts.starts[study.text][trial]
-        for size in REGION_SIZES:
-            opens = _opens_inner_region(texts, size)[word]
-            regions = measure_regions(study.paths, trial[opens], place[opens], place[opens] + size - 1)
-            rows += [("region_mean", size, name, source, values.mean()) for name, values in regions.items()]
-        inner = study.readings.where(_opens_inner_region(texts, 1)[word])
-        for name in TIMES:
-            spread = inner.spread(name)._asdict()
-            rows += [(f"deviation_{over}", 1, name, source, value) for over, value in spread.items()]
-    return rows
-
-
-def move_log_likelihood(readers: Readers, recording: Recording) -> float:
-    """In nats per move, for the population's average reader. A trial's start and end are moves too."""
-    words = jax.device_put(word_table(recording.texts, readers.means(recording.texts) - readers.typical))
-    network, steps = network_binder(len(readers.typical))(readers.weights), steps_of(recording)
-    traits = np.tile(readers.population.mean.astype(np.float32), (_STEPS_AT_ONCE, 1))
-    losses = jax.jit(
-        lambda part: move_losses(network, words, part, traits, network.choose(words, part.gaze, traits))
+    simulated = simulated_like(
+        readers, recording.texts, recording.text, recording.reader, words=WORDS_FOR_REGIONS
     )
-    total = 0.0
-    for start in range(0, len(steps.trial), _STEPS_AT_ONCE):
-        rows = np.arange(start, start + _STEPS_AT_ONCE)
-        part = jax.tree.map(lambda column, rows=rows: column.take(rows, mode="clip"), steps)
-        total += np.asarray(losses(part), float)[rows < len(steps.trial)].sum()
-    return -total / np.count_nonzero(steps.passed == 0)
+    return [
+        (*key, source, value)
+        for source, study in ((RECORDED, recording), (SIMULATED, simulated))
+        for key, value in _describe(study, REGION_SIZES).items()
+    ]
 
 
-def distance_log_likelihood(trained_on: Sequence[Recording], recording: Recording) -> float:
-    """The same, for a baseline that knows how often moves span each number of words, and where texts end."""
-    bins = 2 * _FARTHEST_MOVE + 1
-    shares = np.zeros((2, bins))  # a trial's first move has a distribution of its own
-    for other in trained_on:
-        is_first, move, _, _ = _moves(other)
-        counts = np.bincount(is_first * bins + move, minlength=2 * bins).reshape(2, bins) + 0.5 / bins
-        shares += counts / counts.sum(1, keepdims=True)
-    at_least = np.cumsum(shares[:, ::-1], 1)[:, ::-1]
-    is_first, move, to_start, past_end = _moves(recording)
-    chosen = np.where(move == past_end, at_least[is_first, move], shares[is_first, move])
-    return float(np.log(chosen / at_least[is_first, to_start]).mean())
+def score_pilots(readers: Readers, recording: Recording) -> list[Row]:
+    """The mean relative error after calibrating on a small pilot, on the sentences that it did not show.
+
+    The `source` says whose recordings were to be matched: the pilot's own readers', or all others'. For the
+    others, "pilot_alone" takes the pilot's recorded values in place of simulated ones.
+    """
+    texts, random = recording.texts, np.random.default_rng(0)
+    has_enough = recording.readings.readers >= 2 * _PILOT_READERS and len(texts) >= 2 * _PILOT_SENTENCES
+    if not has_enough or texts.words["in_passage"].any():
+        return []
+    errors = collections.defaultdict(list)
+    for _ in range(_PILOTS):
+        is_own = np.isin(recording.reader, random.permutation(recording.readings.readers)[:_PILOT_READERS])
+        was_shown = np.isin(
+            recording.text, random.permutation(np.unique(recording.text[is_own]))[:_PILOT_SENTENCES]
+        )
+        pilot, own, others = map(
+            recording.only, (is_own & was_shown, is_own & ~was_shown, ~is_own & ~was_shown)
+        )
+        calibrated = readers.of(fit_population(readers, texts, pilot.readings))
+        simulated = simulated_like(
+            calibrated, texts, others.text, others.reader, words=WORDS_FOR_REGIONS // 3
+        )
+        of_simulated, of_pilot, of_own, of_others = (
+            _describe(study, [3]) for study in (simulated, pilot, own, others)
+        )
+        for source, found, wanted in (
+            ("own_readers", of_simulated, of_own),
+            ("other_readers", of_simulated, of_others),
+            ("pilot_alone", of_pilot, of_others),
+        ):
+            for name, size, measure in found:
+                if measure in TIMES and name != "deviation_over_readers":
+                    error = found[name, size, measure] / wanted[name, size, measure] - 1
+                    errors[f"calibrated_{name}_error", size, measure, source].append(abs(error))
+    return [(*key, float(np.mean(values))) for key, values in errors.items()]
+
+
+def _describe(study: Recording, sizes: Sequence[int]) -> dict[tuple[str, int, str], float]:
+    """By a score's name, its region's size and its measure."""
+    texts, word, values = study.texts, study.readings.word, {}
+    trial = np.repeat(np.arange(len(study.text)), study.paths.word_counts)
+    place = word - texts.starts[study.text][trial]
+    for size in sizes:
+        opens = _opens_inner_region(texts, size)[word]
+        regions = measure_regions(study.paths, trial[opens], place[opens], place[opens] + size - 1)
+        values |= {("region_mean", size, name): found.mean() for name, found in regions.items()}
+    inner = study.readings.where(_opens_inner_region(texts, 1)[word])
+    for name in TIMES:
+        values |= {
+            (f"deviation_{over}", 1, name): value for over, value in inner.spread(name)._asdict().items()
+        }
+    return values
 
 
 def _r2(truth: np.ndarray, predicted: np.ndarray) -> float:
     """NaN if either is constant."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.corrcoef(truth, predicted)[0, 1] ** 2
-
-
-def _moves(recording: Recording) -> tuple[np.ndarray, ...]:
-    """Whether a move opens its trial; and the bins of its span, and of those to the text's two ends."""
-    steps = steps_of(recording)
-    moves = jax.tree.map(lambda column: column[steps.passed == 0], steps)
-    spans = np.array([moves.target, moves.gaze.first, moves.gaze.last + 1]) - moves.gaze.word
-    return moves.gaze.is_starting.astype(int), *(spans.clip(-_FARTHEST_MOVE, _FARTHEST_MOVE) + _FARTHEST_MOVE)
 
 
 def _opens_inner_region(texts: Texts, size: int) -> np.ndarray:

@@ -12,6 +12,9 @@ from cogjax.readers.network import TARGETS, Choices, Network, must_land, targets
 from cogjax.readers.recordings import Recording
 from cogjax.readers.sampling import LONGEST_MS, SHORTEST_MS
 
+# Analyses drop shorter fixations. On the log scale they lie so far out that they would widen both tails.
+_SHORTEST_USUAL_MS = 80
+
 
 class Steps(NamedTuple):
     gaze: Gaze
@@ -82,4 +85,5 @@ def duration_losses(steps: Steps, choices: Choices) -> Float[Array, " steps"]:
     for_mean = (ratio - jnp.log(ratio) - 1) / jax.lax.stop_gradient(deviation) ** 2
     residual = jax.lax.stop_gradient(jnp.log(ratio) + deviation**2 / 2)
     for_deviation = jnp.log(deviation) + (residual / deviation) ** 2 / 2
-    return jnp.where(steps.fixates, for_mean + for_deviation, 0)
+    is_usual = steps.duration >= _SHORTEST_USUAL_MS
+    return jnp.where(steps.fixates, for_mean + for_deviation * is_usual, 0)

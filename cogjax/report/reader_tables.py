@@ -22,6 +22,15 @@ _SOURCES = {
     "encoder": "Word model",
     "simulated": "Simulated readers",
 }
+_MATCHED = {
+    "own_readers": "Simulated, with the same readers",
+    "other_readers": "Simulated, with other readers",
+    "pilot_alone": "The pilot, with other readers",
+}
+_ERRORS = {
+    "3-word means": "calibrated_region_mean_error",
+    "Deviation": "calibrated_deviation_over_trials_error",
+}
 
 
 def reader_tables(folder: Path) -> list[Titled]:
@@ -37,6 +46,7 @@ def reader_tables(folder: Path) -> list[Titled]:
             "Deviation of a word's log time over trials, recorded / simulated",
             _pairs(scores.filter(score="deviation_over_trials")),
         ),
+        ("Mean error after a pilot of 10 readers and 20 sentences, on other sentences", _pilots(scores)),
         ("Log-likelihood of the recorded moves, in nats per move", _moves(scores)),
     ]
 
@@ -63,6 +73,29 @@ def _pairs(scores: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(
         {"Corpus": label(corpus)} | {heading: pair(corpus, name) for heading, name in shown.items()}
         for corpus in scores["corpus"].unique(maintain_order=True)
+    )
+
+
+def _pilots(scores: pl.DataFrame) -> pl.DataFrame:
+    """Averaged over total, gaze and go-past time."""
+    errors = scores.filter(
+        pl.col("source").is_in(list(_MATCHED)), pl.col("measure").is_in(list(_MEASURES.values()))
+    )
+    return (
+        errors.group_by("corpus", "source", maintain_order=True)
+        .agg(
+            (100 * pl.col("value").filter(pl.col("score") == name).mean())
+            .round(1)
+            .cast(str)
+            .add("%")
+            .alias(heading)
+            for heading, name in _ERRORS.items()
+        )
+        .select(
+            pl.col("corpus").map_elements(label, pl.String).alias("Corpus"),
+            pl.col("source").replace(_MATCHED).alias("Compared"),
+            *_ERRORS,
+        )
     )
 
 

@@ -54,7 +54,7 @@ def test_the_benchmark_scores_held_out_readers_and_ships_the_rest(english, tiny,
     word = pl.col("word_id")
     inner = corpora[0].table(Level.WORD).filter(word > 1, word < word.max().over("text_id"))
     assert recorded == pytest.approx(inner["total_duration"].mean())
-    assert [table.height for _, table in reader_tables(tmp_path / "out")] == [8, 2, 2, 2]
+    assert [table.height for _, table in reader_tables(tmp_path / "out")] == [8, 2, 2, 0, 2]
 
 
 @pytest.mark.parametrize("by_reader", [True, False])

@@ -11,6 +11,7 @@ from cogjax.fixations.measures import Scanpaths
 from cogjax.readers import scoring
 from cogjax.readers.calibrating import fit_population
 from cogjax.readers.fitting import Settings, fit
+from cogjax.readers.likelihood import move_log_likelihood
 from cogjax.readers.model import Readers
 from cogjax.readers.readings import WordReadings
 from cogjax.readers.recordings import Recording
@@ -48,7 +49,7 @@ def test_the_likelihood_of_a_scanpath_is_how_often_it_is_drawn():
     for words, times in pl.concat([commonest.head(2), with_regression.head(1)]).iter_rows():
         one = Scanpaths(np.zeros(len(words), int), np.array(words), np.full(len(words), 200.0), texts.lengths)
         recording = Recording("one", texts, one, np.zeros(1, int), np.zeros(1, int))
-        expected = count * np.exp(scoring.move_log_likelihood(readers, recording) * (len(words) + 1))
+        expected = count * np.exp(move_log_likelihood(readers, recording) * (len(words) + 1))
         assert abs(times - expected) < 4 * np.sqrt(expected)
 
 
