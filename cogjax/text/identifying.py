@@ -14,6 +14,7 @@ from cogjax_schemas.names import ROW
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
+_LIKELY = 0.9
 _CERTAIN = 0.9999  # the identifier is overconfident on single sentences
 _SAMPLE = 200  # sentences
 _FEWEST_WORDS, _MOST_WORDS = 6, 300
@@ -45,7 +46,7 @@ def plainly_other_language(texts: pl.Series, language: str) -> str | None:
         return None
     its_mean = np.mean([zipf(word, other) for word in words])
     if given is None:
-        is_clear = language in _identifier().nb_classes and chance > _CERTAIN
+        is_clear = language in _identifier().nb_classes and chance > _LIKELY
     else:
         is_clear = its_mean > given.mean() + _CLEAR_ZIPF_LEAD
     return other if is_clear and its_mean > _USUAL_ZIPF else None

@@ -102,7 +102,7 @@ def _train_shipped(run: Path, trainer: Trainer, corpora: list[Corpus]) -> pl.Dat
     """Its splits are the benchmark's, so it is also scored on the corpora that it may not learn from."""
     names = [corpus.name for corpus in corpora]
     unseen = [load_corpus(name) for name, entry in PUBLIC.items() if entry.scoring_only and name not in names]
-    return score_held_out(trainer, list(map(without_other_definitions, [*corpora, *unseen])), run, outside={})
+    return score_held_out(trainer, [*corpora, *map(without_other_definitions, unseen)], run, outside={})
 
 
 def _as_started(recipe: Recipe, run: Run) -> Recipe:
@@ -133,6 +133,8 @@ def _training_corpora(sources: Sequence[CorpusSource], recipe: Recipe) -> list[C
     by_checksum: dict[str, Corpus] = {}
     for source in (*sources, *added):
         corpus = load_corpus(source)
+        if recipe.learns_words:
+            corpus = without_other_definitions(corpus)
         checksum = corpus.checksum()
         if checksum in by_checksum:
             say(f"{corpus.name} holds the same data as {by_checksum[checksum].name}, so it counts once.")

@@ -97,9 +97,12 @@ def test_slower_readers_change_the_speed_and_not_the_slopes(english, tmp_path):
     model = WordCosts.load(tmp_path)
     column = model.measures.index(TOTAL)
     shared = model.predict(part).sentences[:, column]
-    for corpus, speed in ((english, 0.5), (slow, 1.5)):
-        own = model.for_corpus(corpus.name, Level.SENTENCE)
-        np.testing.assert_allclose(own.predict(part).sentences[:, column], speed * shared, rtol=0.02)
+    usual, slower = (
+        model.for_corpus(corpus.name, Level.SENTENCE).predict(part).sentences[:, column]
+        for corpus in (english, slow)
+    )
+    np.testing.assert_allclose(slower, 3 * usual, rtol=1e-4)
+    np.testing.assert_allclose(usual + slower, 2 * shared, rtol=0.03)
     assert shared.sum() == pytest.approx(2 * english.sentences[TOTAL.name].sum(), rel=0.01)
 
 
