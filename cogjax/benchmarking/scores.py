@@ -57,7 +57,7 @@ def _rows(
         if rows.is_empty():
             continue
         if corpus.split_unit == "sentence":
-            rows = rows.with_columns(text_id=pl.format("{} {}", "text_id", "sentence_id"))
+            rows = rows.with_columns(text_id=pl.concat_str("text_id", "sentence_id", separator=" "))
         draws = resampled(sums_per_text(scaled(rows.lazy(), corpus, calibrate=False)), _SEED)[ALL_LANGUAGES]
         for model, values in draws.items():
             rival = "length"

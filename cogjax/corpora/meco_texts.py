@@ -57,14 +57,18 @@ def _repaired(text: str, language: str, text_id: str) -> str:
 def word_means(language: str) -> pl.DataFrame:
     """Word means from Wilcox et al. (2023), whose files repeat each word for several language models.
 
-    Their first fixations and gazes count visits after a word was passed over, so they are left out.
+    Their gazes count visits after a word was passed over, as GECO's do.
     """
-    columns = ["trialid", "ianum", "ia", "model", "surp", "total_rt"]
+    numbers = ["surp", "total_rt", "gaze_rt"]
+    columns = ["trialid", "ianum", "ia", "model", *numbers]
     table = pl.read_csv(fetch(f"meco/words/{language}.csv"), columns=columns, infer_schema=False)
-    table = table.cast({"ianum": pl.Int64, "surp": pl.Float64, "total_rt": pl.Float64}, strict=False)
+    table = table.cast({"ianum": pl.Int64} | dict.fromkeys(numbers, pl.Float64), strict=False)
     # A text's first word has no surprisal there, and stands as 0.
     surprisal = pl.col("surp").filter(pl.col("model") == _SURPRISAL_MODEL, pl.col("ianum") > 1)
     areas = table.group_by("trialid", "ianum").agg(
-        pl.col("ia").first(), total_duration=pl.col("total_rt").first(), surprisal=surprisal.first()
+        pl.col("ia").first(),
+        total_duration=pl.col("total_rt").first(),
+        first_pass_duration=pl.col("gaze_rt").first(),
+        surprisal=surprisal.first(),
     )
     return areas.sort("trialid", "ianum")

@@ -9,6 +9,7 @@ from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.public import copco, geco, hindi, mcfix, meco, provo, psc, reading_brain, ucl, zuco
 from cogjax.corpora.sources import files_in, sources
 from cogjax.fixations.reported import OF_FIRST_PASS
+from cogjax_schemas.measures import WORD_SUM
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Entry:
     scoring_only: bool = False  # its terms are unclear, so nothing that cogjax ships learns from it
     independent: bool = False  # whether the benchmark holds it out whole
     companions: tuple[str, ...] = ()  # a run on this corpus is also scored on these, as in the paper
-    late_visits: bool = False  # whether its first passes include visits after a word was passed over
+    late_visits: bool = False  # whether its words' first passes include visits after a word was passed over
     structural_features: Callable[[pl.DataFrame], pl.DataFrame] | None = None  # published, for its sentences
 
 
@@ -43,6 +44,7 @@ PUBLIC = {
         "Siegelman et al. (2022), with word means and surprisal from Wilcox et al. (2023)",
         "CC BY 4.0",
         family="meco",
+        late_visits=True,
         structural_features=meco.structural_features,
     ),
     "provo": Entry(
@@ -124,7 +126,9 @@ def without_other_definitions(corpus: Corpus) -> Corpus:
     """The corpus without any first-pass measures that it keeps only for the paper's sake."""
     if corpus.name not in PUBLIC or not PUBLIC[corpus.name].late_visits:
         return corpus
-    return dataclasses.replace(corpus, sentences=corpus.sentences.drop(OF_FIRST_PASS, strict=False))
+    part = "sentences" if corpus.definition == WORD_SUM else "words"
+    changed: dict = {part: corpus.tables()[part].drop(OF_FIRST_PASS, strict=False)}
+    return dataclasses.replace(corpus, **changed)
 
 
 def companions(names: Sequence[str]) -> list[str]:

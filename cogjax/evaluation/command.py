@@ -10,7 +10,7 @@ import polars as pl
 
 from cogjax.calibration.surprisal import check_surprisal, gains_surprisal
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.registry import companions
+from cogjax.corpora.registry import companions, without_other_definitions
 from cogjax.estimators.base import ENCODER
 from cogjax.estimators.pool import Pool
 from cogjax.evaluation.calibrated import fill_calibrated
@@ -101,6 +101,8 @@ def _fill_surprisal(scored: ScoredRun, corpus: Corpus, language_model: Surprisal
 def _admit(scored: ScoredRun, corpus: Corpus) -> str:
     """Store the corpus in the run, under a name that no other data has there."""
     stored = {name: tables.stored_checksum(scored.run, name) for name in tables.corpus_names(scored.run)}
+    if scored.models.first().word_measures:
+        corpus = without_other_definitions(corpus)
     checksum = corpus.checksum()
     for own in scored.training_corpora:
         if stored[own.name] == checksum:

@@ -103,3 +103,10 @@ def test_means_that_count_late_visits_teach_no_first_pass(real_data, name):
     assert "total_duration" in columns and columns.isdisjoint(
         ["first_pass_duration", "first_fixation_duration"]
     )
+
+
+def test_meco_keeps_its_words_late_visits_only_for_the_paper(real_data):
+    meco = cogjax.load_corpus("meco")
+    taught = without_other_definitions(meco)
+    assert "first_pass_duration" in meco.words.columns and "first_pass_duration" not in taught.words.columns
+    assert taught.sentences.equals(meco.sentences)

@@ -66,7 +66,9 @@ def _words(sentences: pl.DataFrame, language: str) -> pl.DataFrame:
     for (text_id,), text in words.group_by("text_id", maintain_order=True):
         recorded = areas.filter(trialid=text_id)
         pairs = list(match_areas(text["word"].to_list(), recorded["ia"].to_list()))
-        values = recorded[[area for _, area in pairs]].select("total_duration", "surprisal")
+        values = recorded[[area for _, area in pairs]].select(
+            "total_duration", "first_pass_duration", "surprisal"
+        )
         parts.append(text[[word for word, _ in pairs]].select(WORD_KEY).hstack(values))
     # A hyphenated word has one area for each part.
     surprisal = pl.col("surprisal")
@@ -75,7 +77,7 @@ def _words(sentences: pl.DataFrame, language: str) -> pl.DataFrame:
         .drop_nulls("total_duration")
         .group_by(WORD_KEY)
         .agg(
-            pl.col("total_duration").sum(),
+            pl.col("total_duration", "first_pass_duration").sum(),
             pl.when(surprisal.null_count() == 0).then(surprisal.sum()),
         )
     )
