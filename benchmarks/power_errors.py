@@ -14,15 +14,20 @@ import numpy as np
 import polars as pl
 
 import cogjax
+from cogjax.benchmarking.command import score_held_out
+from cogjax.benchmarking.outside import public_corpora
 from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
-from cogjax.corpora.registry import PUBLIC
+from cogjax.estimators.recipes import RECIPES, SHIPPED_RECIPE
+from cogjax.estimators.trainer import Trainer
 from cogjax.experiments.misses import measure_misses, measures_by_reader
 from cogjax.experiments.trials import counted
+from cogjax.inputs.surprisal import Surprisal
+from cogjax.model.pretrained import Pretrained
 from cogjax.model.process import tune_process
 from cogjax.prediction.options import Options
 from cogjax_schemas.measures import Level
-from cogjax_schemas.names import SENTENCE_KEY, WORD_KEY
+from cogjax_schemas.names import DEFAULT_LANGUAGE_MODEL, DEFAULT_MODEL, SENTENCE_KEY, WORD_KEY
 
 CORPORA = ("psc", "ucl", "reading_brain")
 _TIMES = ["first_fixation_duration", "first_pass_duration", "go_past_duration", "total_duration"]
@@ -39,7 +44,9 @@ def paired_words(corpus: Corpus) -> pl.DataFrame:
     words = words.filter(is_inside, pl.col("word").str.contains(r"^\p{L}\p{Ll}{3,11}$"))
     words = words.sample(fraction=1, shuffle=True, seed=0).with_columns(length=pl.col("word").str.len_chars())
     turn = pl.int_range(pl.len()).over("length")
-    words = words.with_columns(item=pl.format("{} {}", "length", turn // 2), condition=(turn % 2).cast(str))
+    words = words.with_columns(
+        item=pl.concat_str("length", turn // 2, separator=" "), condition=(turn % 2).cast(str)
+    )
     words = words.filter(pl.col("text").n_unique().over("item") == 2)
     chosen = words["item"].unique().sort().sample(fraction=1, shuffle=True, seed=0).head(_PAIRS)
     pairs = words.filter(pl.col("item").is_in(chosen.to_list())).sort("item", "condition")
@@ -102,8 +109,11 @@ def slope_spreads(corpus: Corpus) -> dict[str, float]:
 
 def held_out_run(folder: Path, name: str) -> Path:
     if not (run := folder / name).exists():
-        others = [other for other, entry in PUBLIC.items() if other != name and not entry.scoring_only]
-        cogjax.train(run, recipe="shipped", corpus=others)
+        language_model = Surprisal(DEFAULT_LANGUAGE_MODEL, "auto", cached=True)
+        trainer = Trainer(
+            RECIPES[SHIPPED_RECIPE], Pretrained(DEFAULT_MODEL), "auto", language_model=language_model
+        )
+        score_held_out(trainer, [corpus for corpus in public_corpora() if corpus.name != name], run, {})
     return run
 
 
@@ -125,7 +135,7 @@ def main() -> None:
         print(
             name,
             "misses:",
-            {measure: round(float(max(miss.variance, 0) ** 0.5), 2) for measure, miss in misses.items()},
+            {measure: round(float(miss.deviation), 2) for measure, miss in misses.items()},
         )
         print(name, "spread of slopes:", slope_spreads(corpus), flush=True)
         pairs = paired_words(corpus)

@@ -28,6 +28,7 @@ USUAL_NAMES = {
     "position": ("position",),
     "position_from_0": ("position_from_0",),
     "word": ("word", "IA_LABEL", "content"),
+    "sentence_id": ("sentence_id", "sentence_number"),
     "word_id": ("word_id", "word_number", "word_nr", "IA_ID", "region_number", "position"),
     "region": ("region", "region_name"),
     "surprisal": ("surprisal",),
@@ -109,9 +110,8 @@ def from_region_columns(
         )
     naming = next((place for place in varying if parts[place].is_critical), varying[0] if varying else None)
     versions = []
-    for combination in (
-        itertools.product(*alternatives) if crossed or not varying else zip(*alternatives, strict=True)
-    ):
+    is_product = crossed or not varying
+    for combination in itertools.product(*alternatives) if is_product else zip(*alternatives, strict=True):
         chosen = dict(zip(varying, combination, strict=True))
         pieces = [cells[chosen.get(place, part.names[0])] for place, part in enumerate(parts)]
         texts = [joined(row, [part.is_critical for part in parts]) for row in zip(*pieces, strict=True)]
@@ -145,7 +145,7 @@ def from_rows_of_pieces(
     rows: pl.DataFrame, columns: Columns, parts: list[Part], key: list[str]
 ) -> pl.DataFrame:
     """Adds `text`, and from a table of single words also the lists `words` and `surprisal`."""
-    numbers = ("word_id", "surprisal")
+    numbers = ("sentence_id", "word_id", "surprisal")
     pieces = rows.with_columns(_pieces(columns), *map(columns.optional, ("region", "text", *numbers)))
     pieces = parse_numbers(pieces, numbers, columns.source).drop_nulls("word")
     _check_region_names(pieces["region"], columns, parts)
@@ -187,12 +187,17 @@ def _check_region_names(regions: pl.Series, columns: Columns, parts: list[Part])
 
 
 def _in_order(pieces: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-    """Numbers that start again with each sentence leave the rows as they are."""
+    """A file of several lists or readers may have a piece more than once."""
+    name, place = columns.name_of("word_id"), ["version", "sentence_id", "word_id"]
     if (blank := pieces.filter(pl.col("word_id").is_null())).height:
-        raise CogjaxError(f"{columns.source}, row {blank[ROW][0]} has no {columns.name_of('word_id')}.")
-    pieces = pieces.unique(["version", "word_id", "word"], keep="first", maintain_order=True)
-    is_numbered_through = pl.col("word_id").is_unique().all().over("version")
-    return pieces.sort("version", pl.when(is_numbered_through).then("word_id").otherwise(ROW))
+        raise CogjaxError(f"{columns.source}, row {blank[ROW][0]} has no {name}.")
+    pieces = pieces.unique([*place, "word"], keep="first", maintain_order=True)
+    if (clashing := pieces.filter(~pl.struct(place).is_first_distinct())).height:
+        raise CogjaxError(
+            f"{columns.source}, row {clashing[ROW][0]} has the {name} of other words of its item and "
+            "condition. Name all factors with --factors, or the sentences with --column sentence_id=NAME."
+        )
+    return pieces.sort(place)
 
 
 def _text_of_pieces(pieces: list[str], critical: list[str | None], whole: str | None) -> str | None:

@@ -12,6 +12,7 @@ from cogjax.experiments.layouts import MARKING_COLUMNS, USUAL_NAMES, Columns, Pa
 from cogjax.experiments.marking import with_spans
 from cogjax.files.headers import find_column
 from cogjax.progress import say
+from cogjax.tables.oddities import doubt_surprisal
 from cogjax.tables.options import ReadOptions
 from cogjax.tables.sources import Source
 from cogjax.tables.stimuli import Stimuli, StimulusSource
@@ -52,7 +53,10 @@ def read_items(
     source = Source(items, language, known=known, **read_options)
     columns = Columns(source.whole(), read_options.get("columns") or {}, source.name)
     versions = _versions(columns, parts, factors)
-    if "words" not in versions.columns:
+    if "words" in versions.columns:
+        doubt_surprisal(versions.select(ROW, "surprisal").explode("surprisal"), "surprisal", source.log)
+        source.conclude()
+    else:
         plain, note = without_marks(versions["text"], source.marks, keep_brackets=True)
         versions = versions.with_columns(text=plain)
         if note:
@@ -92,7 +96,8 @@ def _versions(columns: Columns, parts: list[Part], factors: list[str]) -> pl.Dat
         raise columns.lacks(
             "condition",
             "Name it with --column condition=NAME, or the factors' columns with --factors a,b. If each "
-            "condition has its own column, name them as in --regions 'start,[frequent|rare],end'.",
+            "condition has its own column, name them as in --regions 'start,[frequent|rare],end'. "
+            + _HEADER_HINT,
         )
     if layouts.has_row_per_piece(rows, columns, key):
         if "position" not in columns.mapped:  # here that name numbers every word
@@ -134,9 +139,13 @@ def _named_by_levels(versions: pl.DataFrame, factors: list[str]) -> pl.DataFrame
 
 
 def _without_fillers(versions: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-    """A filler is called so, or is of a condition that has no critical region in any row."""
+    """A filler is called so, or is of a condition that has items of its own and no critical region."""
     regions = pl.col("spans").list.len()
-    versions = versions.with_columns(is_filler=pl.col("is_filler") | (regions.max().over("condition") == 0))
+    versions = versions.with_columns(
+        is_apart=(regions.max().over("item") == 0) | pl.col("condition").is_null()
+    )
+    is_unmarked = ((regions.max() == 0) & pl.col("is_apart").any()).over("condition")
+    versions = versions.with_columns(is_filler=pl.col("is_filler") | is_unmarked)
     fillers, versions = versions.filter("is_filler"), versions.filter(~pl.col("is_filler"))
     for name in ("item", "condition", "text"):
         if (blank := versions.filter(pl.col(name).is_null())).height:

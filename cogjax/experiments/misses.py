@@ -34,14 +34,19 @@ USUAL_MISSES = {
     "regression_rate": 0.19,
     "first_pass_skip_rate": 0.17,
 }
-_PRIOR_WORDS = 200  # the usual misses count as much as so many of a pilot's words
-_MOST_WORDS = 2000
+_PRIOR_WORDS = 100  # the usual misses count as much as so many of a pilot's words
+_MOST_WORDS = 3000
 _SIMULATED_READERS = 100
 
 
 class Miss(NamedTuple):
     variance: float  # as a share of that over trials; chance can make it negative
+    level: float  # the recorded mean over the simulated one
     words: int
+
+    @property
+    def deviation(self) -> float:
+        return max(self.variance, 0) ** 0.5
 
 
 class _Moments(NamedTuple):
@@ -52,37 +57,42 @@ class _Moments(NamedTuple):
     error: np.ndarray  # the variance of that mean
 
 
-def misses_for(study: Study) -> dict[str, float]:
+def misses_for(study: Study) -> dict[str, Miss]:
     """Those of the model on its pilot, if it was calibrated on one with each reader's words."""
+    misses = {name: Miss(share**2, level=1.0, words=_PRIOR_WORDS) for name, share in USUAL_MISSES.items()}
     languages = study.items.versions["language"].unique()
     pilot = study.model.pilot(languages[0]) if len(languages) == 1 else None
     if pilot is None or pilot.word_readings is None:
-        return USUAL_MISSES
+        return misses
     say("What the model misses about an item is estimated from the pilot.")
-    misses = dict(USUAL_MISSES)
     for name, found in measure_misses(study.model, pilot, study.options).items():
-        variance = np.average([found.variance, misses[name] ** 2], weights=[found.words, _PRIOR_WORDS])
-        misses[name] = float(np.sqrt(max(variance, 0)))
+        both = np.array([found, misses[name]])
+        variance, level, _ = np.average(both, axis=0, weights=[found.words, _PRIOR_WORDS])
+        misses[name] = Miss(variance, level, found.words + _PRIOR_WORDS)
     return misses
 
 
 def measure_misses(model: Model, corpus: "Corpus", options: Options) -> dict[str, Miss]:
-    """On the corpus's first sentences. Its overall speed and the noise in its means are no part of a miss."""
+    """On such words of the corpus's first sentences as might be critical: the longer half, and not at an end.
+
+    The corpus's overall level and the noise in its means are no part of the variance.
+    """
     sizes = pl.col("words").list.len()
     sentences = corpus.texts.filter(sizes.cum_sum() - sizes < _MOST_WORDS).drop("surprisal", strict=False)
     words = model.predict_words(sentences, options)
-    is_inner = ~(words["sentence"].is_first_distinct() | words["sentence"].is_last_distinct()).to_numpy()
+    is_at_an_end = words["sentence"].is_first_distinct() | words["sentence"].is_last_distinct()
+    might_be_critical = (~is_at_an_end & (words["width"] >= words["width"].median())).to_numpy()
     texts, readers = Texts.of(words), np.arange(_SIMULATED_READERS)
     paths = model.readers(sentences["language"][0]).read(texts, np.arange(len(texts)), readers[:, None])
     simulated = {name: values.reshape(len(readers), -1) for name, values in measure_words(paths).items()}
     simulated, misses = counted(simulated, options.skips), {}
     for name, values in counted(measures_by_reader(corpus, words.height), options.skips).items():
         ours, theirs = _moments(simulated[name]), _moments(values)
-        known = is_inner & ~np.isnan(ours.mean + theirs.mean)
+        known = might_be_critical & ~np.isnan(ours.mean + theirs.mean)
         if known.any() and ours.mean[known].any() and theirs.variance[known].any():
-            speed = theirs.mean[known].sum() / ours.mean[known].sum()
-            squares = (theirs.mean - speed * ours.mean) ** 2 - theirs.error - speed**2 * ours.error
-            misses[name] = Miss(squares[known].sum() / theirs.variance[known].sum(), known.sum())
+            level = theirs.mean[known].sum() / ours.mean[known].sum()
+            squares = (theirs.mean - level * ours.mean) ** 2 - theirs.error - level**2 * ours.error
+            misses[name] = Miss(squares[known].sum() / theirs.variance[known].sum(), level, known.sum())
     return misses
 
 

@@ -99,7 +99,7 @@ def outcomes_of(study: Study, assumptions: Assumptions, seed: int) -> Outcomes:
             )
             found.sizes[region, name] = np.where(np.isnan(asked), own, asked)
             sizes = np.nan_to_num(found.sizes[region, name])
-            predicted = _possible(means[region, name], measure)
+            predicted = _possible(means[region, name] * misses[name].level, measure)
             # An analysis of trials counts an item the less, the more often it is skipped.
             before = design.condition_means(predicted, np.mean(~np.isnan(trials), axis=(1, 2)))
             after = _with_effects(design, before, sizes)
@@ -112,7 +112,7 @@ def outcomes_of(study: Study, assumptions: Assumptions, seed: int) -> Outcomes:
                 is_rate=measure.unit == "share",
                 pool_means=_possible(pool_means[region, name], measure),
                 means=wanted,
-                misses=misses[name] * _trial_deviations(trials, wanted, measure),
+                misses=misses[name].deviation * _trial_deviations(trials, wanted, measure),
                 same_words=design.alike(wording),
                 shared=assumptions.shared,
                 reader_slopes=assumptions.effect_spread

@@ -30,13 +30,11 @@ def predict_passages(
         words = _with_surprisal(words, model, options.lm)
     words = words.with_columns(part=pl.lit(SENTENCE), goes_on=False)
     ends = regions.filter(pl.col("region") != SENTENCE).select("version", "last", part="region")
-    openings = words.drop("part").join(ends, "version", maintain_order="right_left")
-    cut_sentence = (
-        pl.col("sentence").filter(pl.col("number") == pl.col("last") + 1).first().over("part", "version")
-    )
-    openings = openings.with_columns(goes_on=pl.col("sentence").eq_missing(cut_sentence))
-    openings = openings.filter(pl.col("number") <= pl.col("last") + 1).select(words.columns)
-    both = pl.concat([words, openings])
+    openings = ends.join(words.drop("part"), "version", maintain_order="left_right")
+    number, next_word = pl.col("number"), pl.col("last") + 1
+    openings = openings.filter(number <= next_word)
+    openings = openings.with_columns(goes_on=(number == next_word).any().over("part", "sentence"))
+    both = pl.concat([words, openings.select(words.columns)])
     predicted = model.predict_words(sentences_of(both), options, source)
     predicted = both.drop("surprisal", strict=False).hstack(predicted.drop("sentence", "word"))
     parts = {name: part for (name,), part in predicted.group_by("part", maintain_order=True)}
@@ -52,10 +50,10 @@ def _with_surprisal(words: pl.DataFrame, model: Model, lm: str) -> pl.DataFrame:
 
 def _with_places(words: pl.DataFrame) -> pl.DataFrame:
     """Words with the same `place` share their random numbers, so places are counted from a region's edge."""
-    stretch = pl.col("critical").rle_id().over("version").cast(pl.Int64) + (
-        pl.col("critical").first().is_not_null()
-    ).over("version")
-    words = words.with_columns(stretch=stretch)
+    # Stretch 0 is what comes before the first region, even where that is nothing.
+    opens_with_region = pl.col("critical").first().is_not_null()
+    stretch = pl.col("critical").rle_id().cast(pl.Int64) + opens_with_region
+    words = words.with_columns(stretch=stretch.over("version"))
     number = pl.col("number")
     offset = pl.when(pl.col("stretch") == 0).then(number - number.max() - 1).otherwise(number - number.min())
     place = (pl.col("stretch") + 1) * _PLACES_APART + offset.over("version", "stretch")
@@ -72,6 +70,5 @@ def sentences_of(words: pl.DataFrame) -> pl.DataFrame:
         text_id=pl.col("version").first().cast(pl.String),
         words="word",
     )
-    return sentences.with_columns(text=pl.col("sentence_text").str.head("end")).drop(
-        *key, "sentence_text", "end"
-    )
+    sentences = sentences.with_columns(text=pl.col("sentence_text").str.head("end"))
+    return sentences.drop(*key, "sentence_text", "end")

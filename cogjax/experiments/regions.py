@@ -17,6 +17,7 @@ from cogjax_schemas.names import LETTER_OR_DIGIT, ROW
 
 CRITICAL, SPILLOVER, SENTENCE = "critical", "spillover", "sentence"
 SPILLOVER_WORDS = 2
+_LONGEST_SENTENCE = 400  # words, which thousands of readers are to read
 _READABLE = regex.compile(LETTER_OR_DIGIT)
 
 
@@ -27,31 +28,40 @@ def words_of(items: Items) -> pl.DataFrame:
     `surprisal` is the user's.
     """
     versions = with_words(items.versions)
-    words, critical, sentences = [], [], []
-    for version in versions.iter_rows(named=True):
-        own = _divided_at(version["words"], version["spans"], f"{items.source}, row {version[ROW]}")
-        if "surprisal" in version and own != version["words"]:
-            raise CogjaxError(f"{items.source}, row {version[ROW]} has a region that ends inside a word.")
-        ends = np.cumsum([len(word) for word in own])
-        starts = [0, *ends[:-1]]
-        for start, end in zip(starts, ends, strict=True):
-            overlapping = (
-                place for place, span in enumerate(version["spans"]) if start < span[1] and span[0] < end
-            )
-            critical.append(next(overlapping, None))
-        texts = split_sentences(version["text"], version["language"])
-        sentences += np.searchsorted(
-            np.cumsum([len(text.replace(" ", "")) for text in texts]), starts, "right"
-        ).tolist()
-        words.append(own)
+    found = [_words_of_version(version, items.source) for version in versions.iter_rows(named=True)]
+    words, critical, sentence = zip(*found, strict=True)
     table = word_spans(versions.with_columns(words=pl.Series(words))).rename({"sentence": "version"})
-    table = table.with_columns(sentence=pl.Series(sentences), critical=pl.Series(critical, dtype=pl.Int64))
+    table = table.with_columns(
+        sentence=np.concatenate(sentence),
+        critical=pl.Series(list(itertools.chain(*critical)), dtype=pl.Int64),
+    )
     if "surprisal" in versions.columns:
         table = table.with_columns(versions["surprisal"].explode())
     table = table.with_columns(
         number=pl.int_range(pl.len()).over("version"), sentence=pl.struct("version", "sentence").rle_id()
     )
     return _with_texts(table, items)
+
+
+def _words_of_version(version: dict, source: str) -> tuple[list[str], list[int | None], np.ndarray]:
+    """Its words, and the critical region and the sentence of each."""
+    place, spans = f"{source}, row {version[ROW]}", version["spans"]
+    words = _divided_at(version["words"], spans, place)
+    if "surprisal" in version and words != version["words"]:
+        raise CogjaxError(f"{place} has a region that ends inside a word.")
+    edges = np.cumsum([0, *map(len, words)])
+    critical = [
+        next((region for region, span in enumerate(spans) if start < span[1] and span[0] < end), None)
+        for start, end in itertools.pairwise(edges)
+    ]
+    sentences = split_sentences(version["text"], version["language"])
+    sentence_ends = np.cumsum([len(text.replace(" ", "")) for text in sentences])
+    sentence = np.searchsorted(sentence_ends, edges[:-1], "right")
+    if np.bincount(sentence).max() > _LONGEST_SENTENCE:
+        raise CogjaxError(
+            f"{place} has a sentence of over {_LONGEST_SENTENCE} words. Is a full stop missing?"
+        )
+    return words, critical, sentence
 
 
 def _with_texts(words: pl.DataFrame, items: Items) -> pl.DataFrame:
@@ -108,11 +118,8 @@ def _members(words: pl.DataFrame, count: int) -> Iterator[tuple[str, pl.Series]]
         found = found.with_columns(distance=pl.col("follows").cum_sum().over("version"))
         found = found.with_columns(room=pl.col("distance").max().over("version"))
         found = found.with_columns(reach=pl.col("room").min().over("item").clip(upper_bound=SPILLOVER_WORDS))
-        if (
-            short := found.filter(pl.col("reach") < SPILLOVER_WORDS)["item"]
-            .unique(maintain_order=True)
-            .to_list()
-        ):
+        short = found.filter(pl.col("reach") < SPILLOVER_WORDS)["item"].unique(maintain_order=True).to_list()
+        if short:
             say(
                 f"These items have less than {SPILLOVER_WORDS} words after the region, so their "
                 f"{SPILLOVER + suffix} has the words that all conditions have, if any: {listed(short)}."

@@ -58,13 +58,9 @@ class Study:
 
     def unlisted_words(self, effect: Effect, region: str) -> list[str]:
         """Those whose frequency is only an estimate."""
-        compared = [
-            name for name, weight in zip(self.design.conditions, effect.weights, strict=True) if weight
-        ]
-        versions = self.items.versions["condition"].is_in(compared).arg_true().to_list()
-        words = self.region_words.filter(
-            "zipf_is_estimated", pl.col("version").is_in(versions), region=region
-        )
+        is_compared = pl.Series(effect.weights[self.design.condition_of_versions] != 0)
+        words = self.region_words.filter("zipf_is_estimated", region=region)
+        words = words.filter(is_compared.gather(words["version"]))
         return words["word"].unique(maintain_order=True).to_list()
 
     def cannot_see(self, effect: Effect, region: str) -> bool:
@@ -85,12 +81,10 @@ def study_of(
     words = words_of(items)
     regions = regions_of(items, words)
     # The model checks the languages that the user gave: a guess must not choose a calibration.
-    sentences = sentences_of(words).with_columns(
-        language=given.gather(words.unique("sentence", maintain_order=True)["version"])
-    )
-    model.check(
-        sentences if "words" in items.versions.columns else sentences.drop("words"), options, items.source
-    )
+    sentences = sentences_of(words.with_columns(language=given.gather(words["version"])))
+    if "words" not in items.versions.columns:  # so that it also checks for a script that it cannot segment
+        sentences = sentences.drop("words")
+    model.check(sentences, options, items.source)
     passages = predict_passages(words, regions, model, options, items.source)
     for note in model.notes():
         say(note)

@@ -18,6 +18,7 @@ _TRIALS_PAIRED, _TRIALS_UNPAIRED = 40_000, 160_000
 _FEWEST_READERS = 100
 _POOL_PERSONS = 200
 _POOL_TRIALS_PER_PERSON = 200  # in each condition; with few, a person's luck would pass for their slope
+_READERS_AT_ONCE = 10_000
 _WORDS_AT_ONCE = 1_000_000  # times their readers
 _SENTENCE_MEASURES = ("fixation_count", "total_duration")
 
@@ -56,12 +57,15 @@ def _means(study: Study, words: pl.DataFrame, regions: list[str], readers: int, 
     """Every item has its own readers, so that their oddities average out over the items."""
     items = study.items.versions["item"]
     first_reader = np.array([zlib.crc32(item.encode()) for item in items])
-    reader = (first_reader[:, None] + np.arange(readers)) % 2**32
-    means = {(region, name): np.full(len(items), np.nan) for region in regions for name in WORD_MEASURES}
-    for versions, found in _read(study, words, regions, reader, seed, expected_durations=True):
-        for key, trials in found.items():
-            means[key][versions] = mean_of_known(trials)
-    return means
+    keys = [(region, name) for region in regions for name in WORD_MEASURES]
+    sums, counts = np.zeros((2, len(keys), len(items)))
+    for numbers in np.array_split(np.arange(readers), math.ceil(readers / _READERS_AT_ONCE)):
+        reader = (first_reader[:, None] + numbers) % 2**32
+        for versions, found in _read(study, words, regions, reader, seed, expected_durations=True):
+            trials = np.array([found[key] for key in keys])
+            sums[:, versions] += np.nansum(trials, axis=2)
+            counts[:, versions] += np.sum(~np.isnan(trials), axis=2)
+    return dict(zip(keys, sums / np.where(counts > 0, counts, np.nan), strict=True))
 
 
 def trial_pool(study: Study, seed: int) -> Values:
@@ -98,7 +102,7 @@ def _read(
 ) -> Iterator[tuple[np.ndarray, Values]]:
     """Some versions at a time, with their trials. These and `reader` have the shape (versions, readers)."""
     words = _near_the_regions(words, study.regions).with_columns(
-        passage="version", stream=pl.format("{} {}", "item", pl.lit(repeat))
+        passage="version", stream=pl.col("item") + f" {repeat}"
     )
     batch = pl.int_range(pl.len()) * reader.shape[1] // _WORDS_AT_ONCE
     words = words.with_columns(batch=batch).with_columns(pl.col("batch").first().over("version"))

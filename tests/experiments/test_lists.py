@@ -109,6 +109,14 @@ def test_fillers_and_repeats_are_counted(write, capsys):
     assert "She put the [cup] on" in said
 
 
+def test_words_are_put_in_order_of_their_sentence_and_number():
+    rows = [(2, 2, "[cook]"), (2, 1, "The"), (1, 1, "The"), (1, 2, "end."), (2, 3, "left."), (1, 1, "The")]
+    words = table(*rows, columns=("sentence_id", "word_id", "word")).with_columns(item=1, condition=1)
+    assert read_items(words).versions["text"].item() == "The end. The cook left."
+    with pytest.raises(CogjaxError, match="--column sentence_id=NAME"):
+        read_items(words.drop("sentence_id"))
+
+
 def test_a_table_of_words_brings_its_surprisal(write, capsys):
     items = read_items(write("words.csv", by_piece("item,condition,word,surprisal", word_rows)))
     assert words_of(items).filter(version=0)["surprisal"].to_list() == [3, 3, 3, 5, 2, 3, 6]
@@ -167,7 +175,7 @@ def test_a_spillover_is_equally_long_in_all_conditions(capsys):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1,b,We [ate] it.\n2,a,We [ate].\n2,b,The cook slept.", "row 5 has no region"),
+        ("1,b,The cook slept.", "row 3 has no region"),
         ("1,b,The [cook slept.", "row 3 has unbalanced brackets"),
         ("1,b,The [cook] [slept].", "row 3 has 2 regions"),
         ("1,b,The [[cook]] slept.", "brackets inside brackets"),
@@ -201,6 +209,7 @@ def test_faulty_items_get_a_message(cli, write, tmp_path, rows, message):
         (NAMED.replace(",cup,", ",the,"), {"columns": {"target": "noun"}}, "2 times. Say which"),
         (NAMED.replace(",cup,", ",cu,"), {"columns": {"target": "noun"}}, "not whole words"),
         (BY_COLUMN, {"regions": "start,[noun,end"}, "--regions takes names"),
+        (by_piece("item,condition,word,surprisal", lambda text: ["[a],0.5", "cup,0.1"]), {}, "probabilities"),
         (PLAIN, {"factors": "length,frequency"}, "no column length"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
