@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import ml_dtypes  # noqa: F401  (teaches NumPy the name bfloat16)
 import numpy as np
@@ -29,7 +29,8 @@ class _Stored(NamedTuple):
 class Checkpoint:
     """Tensors go by their names without `prefix`, and stay on disk until asked for.
 
-    `described_by` names the other files that make the model what it is.
+    `described_by` names the other files that make the model what it is. No file is kept open, since all that
+    was read from it would go on counting as the process's memory.
     """
 
     def __init__(self, files: ModelFiles, prefix: str, described_by: Sequence[str]) -> None:
@@ -37,7 +38,6 @@ class Checkpoint:
         self.name, self.folder, self.is_local = files.name, files.folder, files.is_local
         self._shards = _shard_names(files)
         self._stored: dict[str, _Stored] = {}
-        self._tables: dict[str, Any] = {}
         for shard in self._shards:
             with files.reading(shard) as path, safe_open(path, framework="numpy") as file:
                 for key in file.keys():  # noqa: SIM118
@@ -68,18 +68,16 @@ class Checkpoint:
 
     def tensor(self, name: str) -> np.ndarray:
         stored = self._stored[name]
-        # What was read from a file counts as the process's memory for as long as the file stays open.
         with safe_open(stored.path, framework="numpy") as file:
             return file.get_tensor(stored.key).astype(np.float32, copy=False)
 
     def rows(self, name: str, rows: np.ndarray) -> np.ndarray:
         """Some rows of a table, without loading the rest."""
-        if name not in self._tables:
-            stored = self._stored[name]
-            self._tables[name] = safe_open(stored.path, framework="numpy").get_slice(stored.key)
-        table = self._tables[name]
+        stored = self._stored[name]
         distinct, inverse = np.unique(rows, return_inverse=True)
-        found = np.concatenate([table[row : row + 1] for row in distinct.tolist()], dtype=np.float32)
+        with safe_open(stored.path, framework="numpy") as file:
+            table = file.get_slice(stored.key)
+            found = np.concatenate([table[row : row + 1] for row in distinct.tolist()], dtype=np.float32)
         return found[inverse.ravel()]
 
     def require_tensors(self, expected: Mapping[str, list[int]], exclusive: str, architecture: str) -> None:
