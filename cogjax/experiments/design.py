@@ -102,7 +102,7 @@ def design_of(items: Items, baseline: str | None) -> Design:
         orders = _level_orders(items, levels, names_in(baseline))
         first = next(name for name, own in levels.items() if own == [order[0] for order in orders])
         return Design(conditions, first, sets, list(_factorial_effects(items.factors, orders, levels)))
-    if baseline not in conditions:
+    if baseline is None or baseline not in conditions:
         fault = "needs a baseline" if baseline is None else f"has no condition {baseline}"
         raise CogjaxError(
             f"{items.source} {fault}. It has: {', '.join(conditions)}. Name one with --baseline, or the "

@@ -38,7 +38,7 @@ def with_spans(versions: pl.DataFrame, columns: Columns, critical: str | int | N
     of_item = dict(
         versions.filter(~pl.col("is_filler")).group_by("item").agg(pl.col("plain").drop_nulls()).rows()
     )
-    spans = []
+    spans: list[list[Span]] = []
     for row in versions.iter_rows(named=True):
         place = f"{columns.source}, row {row[ROW]}"
         if row["is_filler"] or not row["plain"]:
@@ -53,9 +53,9 @@ def with_spans(versions: pl.DataFrame, columns: Columns, critical: str | int | N
     if not any(spans):
         raise CogjaxError(f"{columns.source} marks no critical region. {_how_to_mark(columns)}")
     if used or critical:
-        row = next(row for row, own in enumerate(spans) if own)
-        example = _bracketed(versions["plain"][row], spans[row][0])
-        say(f"The critical words are read as in row {versions[ROW][row]}: {example}")
+        first = next(index for index, own in enumerate(spans) if own)
+        example = _bracketed(versions["plain"][first], spans[first][0])
+        say(f"The critical words are read as in row {versions[ROW][first]}: {example}")
     as_lists = [[list(span) for span in own] for own in spans]
     return versions.with_columns(text="plain", spans=pl.Series(as_lists, dtype=pl.List(pl.List(pl.Int64))))
 

@@ -34,10 +34,8 @@ class Fit(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Fit"]) -> "Fit":
         """Of further experiments with the same design."""
-        arrays = ("estimate", "by_reader", "by_item", "by_trial")
-        return parts[0]._replace(
-            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
-        )
+        estimate, by_reader, by_item, by_trial = np.concatenate([part[:4] for part in parts], axis=1)
+        return Fit(estimate, by_reader, by_item, by_trial, parts[0].reader_freedom, parts[0].item_freedom)
 
     def is_significant(self) -> np.ndarray:
         variance, freedom = self._test()

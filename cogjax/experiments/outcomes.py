@@ -38,7 +38,9 @@ def assumptions_of(design: Design, effect: EffectSizes, shared: float, effect_sp
         raise CogjaxError(f"--shared is a share from 0 to 1, and got {shared}.")
     if not 0 <= effect_spread <= 2:
         raise CogjaxError(f"--effect-spread is a share of the effect, from 0 to 2, and got {effect_spread}.")
-    names, for_all, for_one = [own.name for own in design.effects], {}, {}
+    names = [own.name for own in design.effects]
+    for_all: dict[tuple[str, str], float] = {}
+    for_one: dict[tuple[str, str], float] = {}
     for key, size in _entries(effect):
         name, _, measure = key.strip().rpartition(":")
         if measure not in WORD_MEASURES:
