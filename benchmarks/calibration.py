@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from cogjax.benchmarking.suite import Suite, public_corpora
+from cogjax.benchmarking.suite import public_corpora
 
+from cogjax.benchmarking.held_out import HeldOutCorpora
+from cogjax.benchmarking.outside import public_corpora
 from cogjax.benchmarking.scores import scored_words
 from cogjax.calibration.bounds import bounds_key, interval
-from cogjax.calibration.fitting import Uncalibrated, fit_readers, from_words, with_intervals
+from cogjax.calibration.fitting import Uncalibrated, fit_readers, with_intervals
 from cogjax.calibration.stored import Fit
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC
-from cogjax.estimators.recipes import SHIPPED
-from cogjax.estimators.ridge.model import ENCODER
+from cogjax.estimators.base import ENCODER
+from cogjax.estimators.recipes import RECIPES, SHIPPED_RECIPE
+from cogjax.estimators.trainer import Trainer
 from cogjax.inputs.facts import Fact
 from cogjax.model.pretrained import Pretrained
 from cogjax_schemas.measures import MEASURES, Level
@@ -24,10 +27,11 @@ TOTAL = MEASURES["total_duration"]
 DRAWS = 20
 
 
-def held_out(suite: Suite, corpus: Corpus) -> Uncalibrated:
-    model = suite.model_without(None if PUBLIC[corpus.name].scoring_only else corpus.name)
-    parts = ((part, model.costs(part, ENCODER, [Fact.FREQUENCY])) for part in suite.parts[corpus.name])
-    return from_words(model, ENCODER, parts, in_context=False)
+def uncalibrated(held_out: HeldOutCorpora, corpus: Corpus) -> Uncalibrated:
+    model, facts = held_out.without(corpus)[ENCODER], frozenset({Fact.FREQUENCY})
+    return Uncalibrated.of(
+        model, ((part, model.costs(part, facts)) for part in held_out.parts[corpus.name]), facts
+    )
 
 
 def consecutive_sentences(corpus: Corpus, words: int, random: np.random.Generator) -> np.ndarray:
@@ -59,15 +63,19 @@ def draws(model: Uncalibrated, corpus: Corpus, words: int) -> Iterator[dict]:
         yield {"corpus": corpus.name, **r2, "coverage": np.mean(((low <= truth) & (truth <= high))[rest])}
 
 
+def scores(held_out: HeldOutCorpora, words: int) -> pl.DataFrame:
+    corpora = [corpus for corpus in held_out.corpora if PUBLIC[corpus.name].independent]
+    table = pl.DataFrame(row for own in corpora for row in draws(uncalibrated(held_out, own), own, words))
+    means = table.group_by("corpus", maintain_order=True).mean()
+    return pl.concat([means, means.mean().with_columns(corpus=pl.lit("mean"))])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=300)
     words = parser.parse_args().words
-    suite = Suite(public_corpora(), SHIPPED, Pretrained(DEFAULT_MODEL), None, "auto")
-    corpora = [corpus for corpus in suite.corpora if PUBLIC[corpus.name].independent]
-    table = pl.DataFrame(row for corpus in corpora for row in draws(held_out(suite, corpus), corpus, words))
-    means = table.group_by("corpus", maintain_order=True).mean()
-    print(pl.concat([means, means.mean().with_columns(corpus=pl.lit("mean"))]).write_csv(float_precision=3))
+    held_out = HeldOutCorpora(Trainer(RECIPES[SHIPPED_RECIPE], Pretrained(DEFAULT_MODEL)), public_corpora())
+    print(scores(held_out, words).write_csv(float_precision=3))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,14 @@ hypothesis.settings.register_profile("quick", max_examples=40, derandomize=True,
 hypothesis.settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever downloads a model or reads the real corpora is slow."""
+    for item in items:
+        if {"xlmr", "real_data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")

@@ -7,7 +7,7 @@ import polars as pl
 
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC
-from cogjax.estimators.base import ENCODER, LITE, Estimator
+from cogjax.estimators.base import ENCODER, LITE, TEXTBOOK, Estimator
 from cogjax.estimators.splits import FINAL, TEST, Split
 from cogjax.estimators.trainer import Trainer
 from cogjax.evaluation import holdout
@@ -61,7 +61,8 @@ class HeldOutCorpora:
             gathering = Gathering(corpus, level, chosen)
             for estimators, sentences in plans:
                 series = series_of(estimators, level, with_surprisal=has_surprisal)
-                gathering.plan(series | {LITE: Series(estimators[LITE], ALONE)}, sentences)
+                series |= {name: Series(estimators[name], ALONE) for name in (LITE, TEXTBOOK)}
+                gathering.plan(series, sentences)
             for part in parts:
                 gathering.add(part)
             tables += gathering.tables(level, fold=0, trained_on_it=False)

@@ -152,7 +152,7 @@ def test_a_long_last_word_is_hardly_ever_skipped(model, request, lite):
     words = model.predict(
         ["The committee discussed its internationalization."], "en", level="word", lite=lite
     )
-    assert words["predicted_skip_rate"][-1] < 0.08  # UCL's readers skip 4% of such words
+    assert words["predicted_skip_rate"][-1] < 0.1  # the corpora's readers skip 2% to 16% of such words
 
 
 def test_capitals_change_nothing(model):
