@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from cogjax.benchmarking.suite import public_corpora
 
 from cogjax.benchmarking.held_out import HeldOutCorpora
 from cogjax.benchmarking.outside import public_corpora
