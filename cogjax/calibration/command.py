@@ -72,11 +72,11 @@ def redo_calibration(run: Run, *, has_new_folds: bool) -> None:
     for code, old in stored.populations.items():
         if (recordings := stored_recordings(run, code)) is not None:
             say(f"The model has changed, so it is calibrated for {code} again.")
-            named = old.language_model
-            language_model = named and Surprisal(
-                named["name"], "auto", cached=True, revision=named["revision"]
-            )
-            populations |= _fitted(run, recordings, language_model or None)[0]
+            language_model = None
+            if named := old.language_model:
+                language_model = Surprisal(named["name"], "auto", cached=True, revision=named["revision"])
+            fitted = _fitted(run, recordings, language_model)[0][code]
+            populations[code] = dataclasses.replace(fitted, is_simulated=old.is_simulated)
         else:
             outdated = shutil.copyfile(run.path / FILE, run.path / f"outdated-{FILE}")
             say(f"The model has changed. Calibrate it for {code} again; the old factors are in {outdated}.")
@@ -93,9 +93,7 @@ def with_language_model(
             continue
         recordings = stored_recordings(models.run, code)
         if recordings is not None and can_read(language_model, recordings):
-            say(
-                f"Calibrating for {code} with {language_model.model.name}. `calibrate --lm` would store that."
-            )
+            say(f"Calibrating for {code} with {language_model.model.name}. `calibrate --lm` stores that.")
             population = fit_population(models, recordings, language_model)[0]
             fitted[code] = dataclasses.replace(population, readers=stored.readers)
     return fitted
@@ -123,9 +121,8 @@ def _fitted(
         recordings = in_language(data, code)
         own_model = language_model if language_model and can_read(language_model, recordings) else None
         population, own = fit_population(models, recordings, own_model)
-        populations[code] = dataclasses.replace(
-            population, readers=_fitted_readers(models, recordings, population)
-        )
+        readers = _fitted_readers(models, recordings, population)
+        populations[code] = dataclasses.replace(population, readers=readers, is_simulated=data.is_simulated)
         errors.append(own.select(pl.lit(code).alias("language"), pl.all()))
     return populations, pl.concat(errors)
 
@@ -140,7 +137,7 @@ def _fitted_readers(models: StoredModels, recordings: Corpus, population: Popula
         costs = fit.applied(costs, estimator.measures, words.values, words.names)
         parts.append(estimator.word_rows(words, estimator.finished(costs, words.starts)))
     readers = calibrating.calibrate(stored_readers(models.run), recordings, pl.concat(parts))
-    return readers and readers.to_json()
+    return readers.to_json() if readers else None
 
 
 def _store(run: Run, data: Corpus, populations: dict[str, Population]) -> None:

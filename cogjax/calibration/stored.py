@@ -41,6 +41,7 @@ class Population:
     fits: dict[str, Fit]  # by variant: with and without the encoder, context and surprisal
     language_model: dict[str, str] | None = None  # its name and revision, if it gave the surprisal
     readers: dict[str, Any] | None = None  # the simulated readers' population, if rows per reader gave one
+    is_simulated: bool = False  # whether the recordings were
 
     def fit_for(self, design: str, facts: Collection[Fact]) -> Fit:
         """The nearest one that it has. Format 1 has one for everything."""

@@ -51,11 +51,8 @@ def estimate(
             prediction = estimator.finished(costs, words.starts)
             sums = pl.DataFrame(within_bounds(prediction.sentences, estimator.measures), keys, orient="row")
             per_sentence.append(sums.with_columns(subwords=words.subwords()))
-            per_word.append(
-                estimator.word_rows(words, prediction).select(
-                    pl.selectors.by_name(per_word[0].columns, require_all=False)
-                )
-            )
+            rows = estimator.word_rows(words, prediction)
+            per_word.append(rows.select(name for name in per_word[0].columns if name in rows.columns))
     except TooLongError as error:
         error.index = int(distinct[error.index])
         raise
@@ -76,11 +73,12 @@ def _calibrated(
     populations: Mapping[str, Population],
 ) -> np.ndarray:
     for language, population in populations.items():
-        for facts in (options.facts, options.facts - {Fact.SURPRISAL}):
-            own = languages.eq_missing(language).to_numpy() & (
-                words.known[Fact.SURPRISAL] == (Fact.SURPRISAL in facts)
-            )
-            fit = population.fit_for(options.design, facts)
+        in_language, has_surprisal = languages.eq_missing(language).to_numpy(), words.known[Fact.SURPRISAL]
+        for rows, facts in (
+            (has_surprisal, options.facts),
+            (~has_surprisal, options.facts - {Fact.SURPRISAL}),
+        ):
+            own, fit = in_language & rows, population.fit_for(options.design, facts)
             costs[own] = fit.applied(costs[own], measures, words.values[own], words.names)
     return costs
 

@@ -72,8 +72,9 @@ class Model:
 
     @property
     def is_simulated(self) -> bool:
-        """Whether it has learned from simulated readers."""
-        return any(map(is_simulated, self._models.settings.corpora))
+        """Whether it has learned from simulated readers, or was calibrated on such."""
+        calibrations = [population.is_simulated for population in self._calibration.populations.values()]
+        return any([*map(is_simulated, self._models.settings.corpora), *calibrations])
 
     def save(self, folder: str | Path) -> Path:
         """Copy it to a new folder, which `load` and `--run` then take."""
@@ -169,17 +170,12 @@ class Model:
         if not options.lite:
             check_lengths(sentences, source, self._models)
 
-    def shown_measures(self, level: Level, options: Options) -> list[Measure]:
-        """Those that `predict` would give."""
-        return options.shown(level, self._models.first(options.design), self.run.path)[0]
-
     def surprisal(self, sentences: pl.DataFrame, lm: str) -> pl.Series:
         """For each sentence, the list of its words' bits. Earlier rows with its `text_id` are the context."""
         table = WordTable.of(sentences)
         bits = self._language_model(lm).source(in_context=True)(table.sentences, table.words)
-        return (
-            table.words.hstack(bits).group_by("sentence", maintain_order=True).agg("surprisal")["surprisal"]
-        )
+        by_sentence = table.words.hstack(bits).group_by("sentence", maintain_order=True)
+        return by_sentence.agg("surprisal")["surprisal"]
 
     def readers(self, language: str | None, *, calibrated: bool = True) -> "Readers":
         """Its simulated readers: those of the lab, if it was calibrated on rows per reader."""
@@ -187,11 +183,9 @@ class Model:
 
         readers = stored_readers(self.run)
         population = self._populations(Options(calibrated=calibrated)).get(language or "")
-        return (
-            readers.of(ReaderPopulation.from_json(population.readers))
-            if population and population.readers
-            else readers
-        )
+        if population is None or population.readers is None:
+            return readers
+        return readers.of(ReaderPopulation.from_json(population.readers))
 
     def pilot(self, language: str) -> "Corpus | None":
         """The recordings that it was calibrated on."""

@@ -9,6 +9,7 @@ import pytest
 
 import cogjax
 from cogjax import CogjaxError
+from cogjax.calibration.stored import Calibration
 from cogjax.corpora.corpus import word_sums
 from cogjax_schemas.names import SENTENCE_KEY
 
@@ -76,6 +77,10 @@ def test_slopes_fit_what_a_speed_factor_cannot(for_learners, learners, words_run
 def test_totals_match_however_the_texts_are_read(for_learners, learners, way):
     result = cogjax.load(for_learners[0]).predict(learners.sentences, **way)
     assert result[TOTAL].sum() == pytest.approx(result["total_duration"].sum(), rel=1e-3)
+
+
+def test_a_model_that_is_calibrated_on_simulated_readers_says_so(for_learners):
+    assert Calibration.load(for_learners[0]).populations["en"].is_simulated
 
 
 def test_a_saved_model_keeps_its_calibration(for_learners, tmp_path):
