@@ -9,21 +9,27 @@ inputs <- c(
 )
 readings <- readings[complete.cases(readings[inputs]), ]
 
+position <- c("log(word_id)", "log(words_left)", "I(words_left == 1)")
+
+aic_drop <- function(rows, controls) {
+  formula <- reformulate(c(controls, "(1 | reader)", "(1 | token)"), "log(duration)")
+  without <- lmer(formula, rows, REML = FALSE)
+  with <- lmer(update(formula, . ~ . + log(predicted)), rows, REML = FALSE)
+  round(AIC(without) - AIC(with))
+}
+
 compare <- function(measure) {
   rows <- readings[which(readings[[measure]] > 0), ]
   rows$duration <- rows[[measure]]
   rows$predicted <- rows[[paste0("predicted_", measure)]]
-  formula <- reformulate(c(inputs, "(1 | reader)", "(1 | token)"), "log(duration)")
-  without <- lmer(formula, rows, REML = FALSE)
-  with <- lmer(update(formula, . ~ . + log(predicted)), rows, REML = FALSE)
   tokens <- rows[!duplicated(rows$token), ]
   data.frame(
     measure,
     readings = nrow(rows),
     readers = length(unique(rows$reader)),
     words = nrow(tokens),
-    aic_drop = round(AIC(without) - AIC(with)),
-    slope = round(fixef(with)[["log(predicted)"]], 2),
+    aic_drop = aic_drop(rows, inputs),
+    aic_drop_with_position = aic_drop(rows, c(inputs, position)),
     explained_by_inputs = round(summary(lm(reformulate(inputs, "log(predicted)"), tokens))$r.squared, 2)
   )
 }

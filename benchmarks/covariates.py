@@ -23,7 +23,8 @@ def readings_with_covariates() -> pl.DataFrame:
         corpus.words.select(*WORD_KEY, "word"), lm=DEFAULT_LANGUAGE_MODEL, skips="exclude"
     )
     place = pl.col("word_id")
-    inner = words.filter(place > place.min().over("text_id"), place < place.max().over("text_id"))
+    words = words.with_columns(words_left=place.max().over("text_id") - place)
+    inner = words.filter(place > place.min().over("text_id"), pl.col("words_left") > 0)
     return corpus.word_readings.join(inner.with_row_index("token"), WORD_KEY)
 
 

@@ -27,6 +27,6 @@ def save_benchmark_figure(scores: pl.DataFrame, path: Path) -> None:
         dots(left, corpora, values)
         dots(right, corpora, gains)
         left.set_xlabel("r² for each word's total duration")
-        right.set_xlabel("Gain over the textbook regression, with 95% intervals")
+        right.set_xlabel("Gain over the textbook regression (95% intervals)")
         right.axvline(0, color="0.4", linewidth=0.8)
         with_legend(figure).savefig(path, format="png", dpi=150)

@@ -70,9 +70,8 @@ def test_the_mixed_models_figures_are_the_recorded_ones():
     page = " ".join(PAGES["docs/predicting.md"].split())
     for row in pl.read_csv(ROOT / "benchmarks/results/covariates.csv").to_dicts():
         name = row["measure"].removesuffix("_duration").replace("_", " ").capitalize()
-        assert (
-            f"| {name} | {row['readings']:,} | {row['aic_drop']} | {row['explained_by_inputs']:.0%} |" in page
-        )
+        drops = f"{row['aic_drop']} | {row['aic_drop_with_position']}"
+        assert f"| {name} | {row['readings']:,} | {drops} | {row['explained_by_inputs']:.0%} |" in page
         assert f"{row['readers']} readers and {row['words']:,} words" in page
 
 
