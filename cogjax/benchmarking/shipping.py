@@ -20,7 +20,6 @@ from cogjax.files.folders import new_folder
 from cogjax.files.writing import write_table
 from cogjax.inputs.extraction import identity
 from cogjax.readers.model import Readers
-from cogjax.report.benchmark_tables import headline
 from cogjax.runs.fold import FoldRecord
 from cogjax.runs.folder import Run, Settings
 from cogjax.runs.models import save_estimators
@@ -60,7 +59,9 @@ def save_model(
     # A measure that only one corpus teaches has no held-out errors, so its own have to do.
     fitted = {corpus.name: held_out.fitted_predictions(corpus) for corpus in corpora}
     margins = bounds_for_new_corpora(corpora, fitted) | bounds_for_new_corpora(corpora, predictions)
-    title, table = headline(scores)
+    totals = scores.filter(level="word", words="all", measure="total_duration")
+    totals = totals.filter(pl.col("corpus").is_in(_in_one_language(held_out)))
+    teachers = readers.corpora if readers else ()
     card = jinja2.Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8"), trim_blocks=True)
     text = card.render(
         encoder=pretrained.name,
@@ -68,11 +69,9 @@ def save_model(
         inputs=len(estimators[ENCODER].inputs),
         measures=list(dict.fromkeys(measure.recorded_name for measure in estimators[ENCODER].measures)),
         corpora=[PUBLIC[name] for name in names if name in PUBLIC],
-        readers=[PUBLIC[name].title if name in PUBLIC else name for name in readers.corpora]
-        if readers
-        else [],
-        title=title,
-        table=table,
+        readers=[PUBLIC[name].title if name in PUBLIC else name for name in teachers],
+        scored=totals["corpus"].n_unique(),
+        r2=dict(totals.group_by("model").agg(pl.col("pearson_r2").mean()).rows()),
     )
     with new_folder(folder) as partial:
         run = Run(partial)
@@ -83,3 +82,8 @@ def save_model(
             readers.save(partial)
         write_json(partial / bounds.FILE, margins)
         write_text(partial / "README.md", text)
+
+
+def _in_one_language(held_out: HeldOutCorpora) -> list[str]:
+    """The others are not held out whole."""
+    return [corpus.name for corpus in held_out.corpora if corpus.sentences["language"].n_unique() == 1]

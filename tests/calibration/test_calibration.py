@@ -46,12 +46,12 @@ def test_it_applies_to_its_own_language_and_asks_for_one(run, translations):
     expected = before.predict(TEXTS)[TOTAL]
     assert cogjax.calibrate(slow, run)["factor"].to_list() == [pytest.approx(2)]
     after = cogjax.load(run)
-    result = after.predict(TEXTS, "es")
+    result = after.predict(TEXTS, "es", as_is=True)
     np.testing.assert_allclose(result[TOTAL], 2 * expected, atol=0.01)
     assert result["calibrated", "calibrated_measures"].row(0) == (True, "total_duration")
-    other = after.predict(TEXTS, "fi")
+    other = after.predict(TEXTS, "fi", as_is=True)
     assert other[TOTAL].equals(expected) and not other["calibrated"].any()
-    assert after.predict(TEXTS, "es", calibrated=False)[TOTAL].equals(expected)
+    assert after.predict(TEXTS, "es", calibrated=False, as_is=True)[TOTAL].equals(expected)
     with pytest.raises(CogjaxError, match="--lang"):
         after.predict(TEXTS)
     with pytest.raises(CogjaxError, match="--overwrite"):
@@ -88,6 +88,7 @@ def test_a_saved_model_keeps_its_calibration(for_learners, tmp_path):
     assert cogjax.load(model.save(tmp_path / "copy")).predict(TEXTS, "en").equals(model.predict(TEXTS, "en"))
 
 
+@pytest.mark.slow
 def test_finishing_a_run_redoes_its_calibration(train_words, english, learners, tmp_path, capsys):
     run = train_words(tmp_path / "run", [english], only_fold=0)
     cogjax.calibrate(learners, run)

@@ -24,6 +24,7 @@ def predictions(run, fold="*"):
     return pl.read_parquet(run / f"predictions/*/transfer-fold-{fold}.parquet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["multilingual", "words"])
 def test_a_texts_labels_reach_no_prediction_for_it_or_its_translations(
     train_words, english, translations, tmp_path, recipe
@@ -38,6 +39,7 @@ def test_a_texts_labels_reach_no_prediction_for_it_or_its_translations(
     assert not first.filter(others).equals(second.filter(others))
 
 
+@pytest.mark.slow
 def test_files_are_trained_on_together_at_the_command_line(cli, tiny, tmp_path):
     files = cogjax.write_sample(tmp_path)
     corpora = ["--corpus", files["english"], "--corpus", files["translations"]]
@@ -48,6 +50,7 @@ def test_files_are_trained_on_together_at_the_command_line(cli, tiny, tmp_path):
     assert Run(tmp_path / "run").settings().corpora == ("simulated_english", "simulated_translations")
 
 
+@pytest.mark.slow
 def test_a_family_is_held_out_whatever_its_content(train_words, english, translations, tmp_path):
     def in_family(corpus):
         return dataclasses.replace(corpus, sentences=corpus.sentences.with_columns(family=pl.lit("tales")))
@@ -62,7 +65,7 @@ def test_words_add_up_to_their_sentence_and_keep_their_rows(words_run):
     model, text = cogjax.load(words_run), "The cook painted the door."
     words, sentence = (model.predict([text], level=level)[TOTAL] for level in ("word", "sentence"))
     assert words.sum() == pytest.approx(sentence[0], abs=0.1)
-    assert model.predict(["a </s>", None], level="word")["word"].to_list() == ["a", "</s>", None]
+    assert model.predict(["a </s>", None], level="word", as_is=True)["word"].to_list() == ["a", "</s>", None]
 
 
 def test_simulated_readers_length_effect_is_learned(words_run):
@@ -86,6 +89,7 @@ def test_context_is_used_only_when_asked_for(words_run):
         model.predict(table.drop("text_id"), in_context=True)
 
 
+@pytest.mark.slow
 def test_a_measure_that_is_always_zero_leaves_the_weights_finite(
     train_words, english, translations, tmp_path
 ):
@@ -97,6 +101,7 @@ def test_a_measure_that_is_always_zero_leaves_the_weights_finite(
     assert result["predicted_regression_duration"].sum() == pytest.approx(recorded, rel=0.1)
 
 
+@pytest.mark.slow
 def test_definitions_never_mix(train_words, english, translations, tmp_path):
     by_region = with_labels(translations, pl.col("first_pass_duration") * 3)
     by_region = dataclasses.replace(by_region, definition="sentence_region", words=None, word_readings=None)
@@ -113,6 +118,7 @@ def test_definitions_never_mix(train_words, english, translations, tmp_path):
     assert region["predicted_first_pass_duration"].sum() > 2 * recorded
 
 
+@pytest.mark.slow
 def test_a_model_learns_every_measure_that_any_corpus_has(train_words, english, translations, tmp_path):
     short = pl.col("word").str.len_chars() < 4
     words = english.words.with_columns(skip_rate=pl.when(short).then(0.6).otherwise(0.1))

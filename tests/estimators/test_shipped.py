@@ -42,7 +42,7 @@ def test_lite_needs_neither_jax_nor_a_download():
 
 
 @pytest.mark.parametrize("skips", ["zero", "exclude"])
-@pytest.mark.parametrize("lite", [True, False])
+@pytest.mark.parametrize("lite", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_measures_agree_and_lie_within_their_intervals(model, request, lite, skips):
     if not lite:
         request.getfixturevalue("xlmr")

@@ -118,7 +118,7 @@ def test_the_svr_is_fitted_on_a_scale_of_100():
     np.testing.assert_allclose(features @ line[:-1] + line[-1], 500 + 7 * expected, rtol=1e-3)
 
 
-@pytest.mark.parametrize("name", ["translations", "meco"])
+@pytest.mark.parametrize("name", ["translations", pytest.param("meco", marks=pytest.mark.slow)])
 def test_changing_the_test_labels_changes_no_native_prediction(run, tmp_path, request, name):
     if name == "meco":
         request.getfixturevalue("real_data")
@@ -151,6 +151,7 @@ def test_a_copy_of_the_training_data_is_scored_only_where_it_was_held_out(run, e
     )
 
 
+@pytest.mark.slow
 def test_other_data_of_the_same_name_replaces_nothing(run, translations):
     before = cogjax.evaluate(run, translations)
     after = cogjax.evaluate(run, dataclasses.replace(translations, sentences=translations.sentences[:50]))

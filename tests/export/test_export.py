@@ -11,6 +11,8 @@ from cogjax_schemas.measures import SENTENCE_MEASURES
 pytest.importorskip("torch", reason="PyTorch, the oracle, is not installed")
 
 
+@pytest.mark.slow
+@pytest.mark.parity
 @pytest.mark.parametrize("recipe", ["paper", "transfer"])
 def test_pytorch_reproduces_the_predictions(trained, tiny, english, tmp_path, recipe):
     run = trained if recipe == "paper" else tmp_path / "run"

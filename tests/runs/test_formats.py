@@ -76,6 +76,7 @@ def assert_scores_again(run, before):
     np.testing.assert_allclose(both["value_right"], both["value"], rtol=1e-3, atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["paper", "transfer", "words"])
 def test_a_run_of_format_1_keeps_its_scores(stored, recipe):
     assert cogjax.write_report(recipe).exists()
