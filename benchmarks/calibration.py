@@ -10,7 +10,7 @@ from cogjax.benchmarking.held_out import HeldOutCorpora
 from cogjax.benchmarking.outside import public_corpora
 from cogjax.benchmarking.scores import scored_words
 from cogjax.calibration.bounds import bounds_key, interval
-from cogjax.calibration.fitting import Uncalibrated, fit_readers, with_intervals
+from cogjax.calibration.fitting import Uncalibrated, fit_calibration, with_intervals
 from cogjax.calibration.stored import Fit
 from cogjax.corpora.corpus import Corpus
 from cogjax.corpora.registry import PUBLIC
@@ -47,7 +47,7 @@ def draws(model: Uncalibrated, corpus: Corpus, words: int) -> Iterator[dict]:
     before, random = model.predict(Fit({}))[Level.WORD][:, column], np.random.default_rng(0)
     for _ in range(DRAWS):
         chosen = consecutive_sentences(corpus, words, random)
-        fit = with_intervals(fit_readers(model, corpus, levels, chosen), model, corpus, levels, chosen)[0]
+        fit = with_intervals(fit_calibration(model, corpus, levels, chosen), model, corpus, levels, chosen)[0]
         recorded = chosen[corpus.sentence_of_rows(Level.WORD)]
         known, rest = recorded & ~np.isnan(truth), scored & ~recorded
         values = {

@@ -83,19 +83,16 @@ def fit_population(
     fits, errors = {}, {}
     for design in (name for name in (ENCODER, LITE) if name in models.estimators[0]):
         for optional in subsets(available):
-            name, model = (
-                variant_name(design, optional),
-                uncalibrated(models, design, texts, optional, language_model),
-            )
-            fit = fit_readers(model, corpus, levels, everything)
+            name = variant_name(design, optional)
+            model = _uncalibrated(models, design, texts, optional, language_model)
+            fit = fit_calibration(model, corpus, levels, everything)
             fits[name], errors[name] = with_intervals(fit, model, corpus, levels, everything)
-    population = Population(
-        [measure.key for measure in levels], fits, language_model and identity(language_model)
-    )
+    named = identity(language_model) if language_model else None
+    population = Population([measure.key for measure in levels], fits, language_model=named)
     return population, errors[variant_name(ENCODER, available - {Fact.CONTEXT})]
 
 
-def uncalibrated(
+def _uncalibrated(
     models: StoredModels,
     design: str,
     texts: pl.DataFrame,
@@ -111,13 +108,15 @@ def fits_without_each_block(
     models: StoredModels, corpus: Corpus, keys: pl.Series
 ) -> Iterator[tuple[np.ndarray, Fit]]:
     """Blocks of sentences, each with the default fit to all others. Sentences with one key stay together."""
-    model, levels = uncalibrated(models, ENCODER, corpus.texts, frozenset()), _levels(models.first(), corpus)
+    model, levels = _uncalibrated(models, ENCODER, corpus.texts, frozenset()), _levels(models.first(), corpus)
     for block in np.array_split(keys.unique(maintain_order=True).to_numpy(), _FOLDS):
         held_out = np.isin(keys.to_numpy(), block)
-        yield held_out, fit_readers(model, corpus, levels, ~held_out)
+        yield held_out, fit_calibration(model, corpus, levels, ~held_out)
 
 
-def fit_readers(model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level], chosen: np.ndarray) -> Fit:
+def fit_calibration(
+    model: Uncalibrated, corpus: Corpus, levels: dict[Measure, Level], chosen: np.ndarray
+) -> Fit:
     """From the `chosen` sentences, with each measure's labels at its level."""
     labels = {}
     for measure, level in levels.items():
@@ -154,7 +153,7 @@ def with_intervals(
     scored_levels = [Level.WORD, Level.SENTENCE] if model.estimator.word_measures else [Level.SENTENCE]
     for block in np.array_split(np.flatnonzero(chosen), _FOLDS):
         held_out = np.isin(np.arange(len(chosen)), block)
-        predicted = model.predict(fit_readers(model, corpus, levels, chosen & ~held_out))
+        predicted = model.predict(fit_calibration(model, corpus, levels, chosen & ~held_out))
         for level in scored_levels:
             rows = held_out[corpus.sentence_of_rows(level)]
             after[level][rows] = predicted[level][rows]
@@ -162,11 +161,8 @@ def with_intervals(
     for measure, fitted_at in levels.items():
         column = model.measures.index(measure)
         for level in dict.fromkeys([fitted_at, Level.SENTENCE]):
-            truth, new, old = (
-                corpus.labels(level, [measure])[:, 0],
-                after[level][:, column],
-                before[level][:, column],
-            )
+            truth = corpus.labels(level, [measure])[:, 0]
+            old, new = before[level][:, column], after[level][:, column]
             known = ~np.isnan(truth + new)
             if known.sum() >= _FEWEST_SENTENCES:
                 bounds[bounds_key(level, measure)] = fit_margins(truth[known], new[known], level, measure)

@@ -32,9 +32,8 @@ def fill_calibrated(scored: ScoredRun) -> None:
             path.unlink()
     for corpus in scored.other_corpora() if is_current else ():
         if set(corpus.sentences["language"]) & set(calibration.populations):
-            scored.fill(
-                f"calibrated-{digest}", corpus, functools.partial(_predict, scored, corpus, calibration)
-            )
+            predict = functools.partial(_predict, scored, corpus, calibration)
+            scored.fill(f"calibrated-{digest}", corpus, predict)
         else:
             say(f"The model is not calibrated for the language of {corpus.name}, and is scored as it is.")
 
@@ -62,9 +61,7 @@ def _fits(
     if recordings is not None and shared.any():
         say(f"{shared.sum():,} sentences of {corpus.name} calibrated the model, and are cross-validated.")
         models = StoredModels(scored.run, scored.run.predicting_models(), cached=True)
-        # Whatever else holds one of these sentences, or belongs to its text, is left out with it.
-        for block, fit in fits_without_each_block(
-            models, recordings, recorded["text"].fill_null(recorded["content"])
-        ):
+        texts = recorded["text"].fill_null(recorded["content"])  # a family's text is left out whole
+        for block, fit in fits_without_each_block(models, recordings, texts):
             yield fit, remaining & ~holdout.is_unseen(marks, holdout.seen_marks([recorded.filter(block)]))
     yield calibration.populations[language].fit_for(ENCODER, ()), remaining & ~shared

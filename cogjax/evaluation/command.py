@@ -43,25 +43,21 @@ def evaluate(
     """
     folder = Run(run, model)
     language_model = None if lm is None else Surprisal(str(lm), "auto", cached=True)
+    others = [] if corpus is None else [load_corpus(corpus)]
+    if language_model and others:
+        check_surprisal(others[0], language_model)
     if not folder.exists() and not folder.is_occupied():
-        if corpus is None:
+        if not others:
             raise CogjaxError(
                 f"There is no run in {run}. Train one, or pass --corpus to score the shipped model into it."
             )
-        loaded, shipped = load_corpus(corpus), Run(SHIPPED, model)
-        _check(ScoredRun(shipped), loaded)
-        if language_model:
-            check_surprisal(loaded, language_model)
+        shipped = Run(SHIPPED, model)
+        _check(ScoredRun(shipped), others[0])
         shipped.copy_to(folder.path)
         say(f"Scoring the shipped model into {run}.")
-        corpus = loaded
     folder.scored_models()
-    if corpus is not None:
-        others = [load_corpus(corpus)]
-        if language_model:
-            check_surprisal(others[0], language_model)
-    else:
-        usual = companions(folder.settings().corpora) if folder.settings().folds else []
+    if not others and folder.settings().folds:
+        usual = companions(folder.settings().corpora)
         others = [load_corpus(name) for name in usual if name not in tables.corpus_names(folder)]
     with folder.writing():
         scores, names = predict_and_score(folder, others, language_model)
@@ -80,22 +76,24 @@ def predict_and_score(
     tables.discard_damaged_predictions(run)
     for corpus in scored.corpora():
         scored.fill("transfer", corpus, functools.partial(predict_held_out, scored, corpus))
-        if language_model and (corpus.name in names or not names) and gains_surprisal(corpus, language_model):
+        if language_model and (corpus.name in names or not names):
             _fill_surprisal(scored, corpus, language_model)
     fill_calibrated(scored)
     return update_scores(scored), names
 
 
 def _fill_surprisal(scored: ScoredRun, corpus: Corpus, language_model: Surprisal) -> None:
+    if not gains_surprisal(corpus, language_model):
+        say(f"--lm is not used for {corpus.name}, which has its own surprisal or is in another language.")
+        return
     record = scored.run.path / "predictions" / corpus.name / "language_model.json"
     if record.exists() and (earlier := read_json(record)) != identity(language_model):
         say(f"The scores of {corpus.name} with surprisal from {earlier['name']} are replaced.")
         for path in record.parent.glob("surprisal-*"):
             path.unlink()
     write_json(record, identity(language_model))
-    scored.fill(
-        "surprisal", corpus, functools.partial(predict_with_surprisal, scored, corpus, language_model)
-    )
+    predict = functools.partial(predict_with_surprisal, scored, corpus, language_model)
+    scored.fill("surprisal", corpus, predict)
 
 
 def _admit(scored: ScoredRun, corpus: Corpus) -> str:

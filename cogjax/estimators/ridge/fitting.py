@@ -106,9 +106,8 @@ def _alike(blocks: Sequence[Block], measures: Sequence[Measure]) -> dict[tuple[B
             if any(own.labels[block.rows.measures.index(measure)] > 0 for own in block.samples.values())
         }
         if telling:
-            alike.setdefault(
-                tuple(block for block in having if block.rows.group.corpus in telling), []
-            ).append(measure)
+            kept = tuple(block for block in having if block.rows.group.corpus in telling)
+            alike.setdefault(kept, []).append(measure)
     return alike
 
 
@@ -119,23 +118,15 @@ def _speeds(blocks: Sequence[Block], measures: Sequence[Measure], names: Sequenc
     totals: dict[Sample, np.ndarray] = {}
     lengths: dict[Sample, np.ndarray] = {}
     for block in blocks:
+        columns = [block.rows.measures.index(measure) for measure in measures]
         for sample, own in block.samples.items():
-            totals[sample] = (
-                totals.get(sample, 0) + own.labels[[block.rows.measures.index(m) for m in measures]]
-            )
+            totals[sample] = totals.get(sample, 0) + own.labels[columns]
             lengths[sample] = lengths.get(sample, 0) + own.columns[length]
     corpora = dict.fromkeys(sample.corpus for sample in totals)
     speeds = dict.fromkeys(totals, np.ones(len(measures)))
     for _ in range(_SPEED_ROUNDS):
-        target = np.sum(
-            [
-                products(block, sample, measures, speeds)[length]
-                for block in blocks
-                for sample in block.samples
-            ],
-            axis=0,
-        )
-        slopes = np.linalg.lstsq(gram, target)[0]
+        each = [products(block, sample, measures, speeds) for block in blocks for sample in block.samples]
+        slopes = np.linalg.lstsq(gram, np.sum(each, axis=0)[length])[0]
         for sample, total in totals.items():
             expected = lengths[sample] @ slopes
             speeds[sample] = np.divide(total, expected, out=np.ones(len(total)), where=expected > 0)
