@@ -25,7 +25,11 @@ from cogjax_schemas.measures import MEASURES
 @dataclasses.dataclass(frozen=True)
 class Settings:
     measures: tuple[str, ...] = (
-        *("fixation_count", "total_duration", "first_pass_duration", "skip_rate", "regression_rate"),
+        "fixation_count",
+        "total_duration",
+        "first_pass_duration",
+        "skip_rate",
+        "regression_rate",
     )
     updates: int = 2500
     batch_size: int = 1024
@@ -45,13 +49,14 @@ def fit(recordings: Sequence[Recording], settings: Settings | None = None) -> Re
     typical = np.mean([part.mean(0) for part in means], 0)
     tables = [word_table(r.texts, part - typical) for r, part in zip(recordings, means, strict=True)]
     traits = [
-        measure_traits(r.readings, r.texts, measures, part) for r, part in zip(recordings, means, strict=True)
+        np.nan_to_num(measure_traits(recording.readings, recording.texts, measures, part))
+        for recording, part in zip(recordings, means, strict=True)
     ]
     steps, step_traits = _examples(recordings, traits, settings, random)
     words = jax.tree.map(lambda *columns: np.concatenate(columns), *tables)
     weights = _train(_initial_weights(len(measures), random), words, steps, step_traits, settings)
     # Labs differ by their displays and tasks, which is no difference between the readers of one study.
-    covariance = np.mean([np.cov(part, rowvar=False) for part in traits], 0)
+    covariance = np.mean([np.cov(part, rowvar=False) for part in traits if len(part) > 1], 0)
     moments = np.mean([_moments(*pair, random) for pair in zip(tables, traits, strict=True)], 0)
     # The average reader is as the word model predicts, with the habits that are usual over the recordings.
     mean = np.mean([part.mean(0) for part in traits], 0)

@@ -9,10 +9,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
-from cogjax.readers.texts import FACTS
-
 _REMEMBERED = 32  # words up to the farthest one; any before those count as seen
-_ENDS_SENTENCE = list(FACTS).index("ends_sentence")
 
 
 class Words(NamedTuple):
@@ -82,7 +79,6 @@ def word_inputs(words: Words, gaze: Gaze, word: Array, traits: Array) -> Array:
 def gaze_inputs(words: Words, gaze: Gaze) -> Array:
     came_by, behind = gaze.word - gaze.launch, gaze.farthest - gaze.word
     letters = _log_letters(words, gaze, gaze.launch, gaze.word)
-    farthest = jnp.maximum(gaze.farthest, gaze.first)
     return _stack(
         gaze.is_starting,
         gaze.detours == 0,
@@ -101,7 +97,6 @@ def gaze_inputs(words: Words, gaze: Gaze) -> Array:
         gaze.has_seen(gaze.word - 1),
         gaze.has_seen(gaze.word + 1),
         gaze.farthest == gaze.last,
-        words.facts[farthest, _ENDS_SENTENCE],
     )
 
 
@@ -123,7 +118,7 @@ def target_inputs(words: Words, gaze: Gaze, target: Array) -> Array:
     )
 
 
-GAZE_INPUTS, TARGET_INPUTS = 18, 11
+GAZE_INPUTS, TARGET_INPUTS = 17, 11
 
 
 def _log_letters(words: Words, gaze: Gaze, origin: Array, target: Array) -> Array:

@@ -22,28 +22,25 @@ _opens_sentence, _ends_sentence = (
     pl.col("sentence").is_last_distinct(),
 )
 
-# What shows of a word before it is fixated. None of it depends on the words that follow.
-_VISIBLE = {
-    "width": (_width - _TYPICAL_WIDTH) / 4,
-    "log_width": 2 * (_width / _TYPICAL_WIDTH).log(),
-    "sentence_mark": pl.col("word").str.contains(_SENTENCE_MARK),
-}
-_PLACE = {
-    "clause_mark": pl.col("word").str.contains(_CLAUSE_MARK) & ~_VISIBLE["sentence_mark"],
+_widths = {"width": (_width - _TYPICAL_WIDTH) / 4, "log_width": 2 * (_width / _TYPICAL_WIDTH).log()}
+# None may know more of the later words than the next one's width. Effects of place in a sentence shown alone
+# are left to the word model, which has met many more displays.
+FACTS = {
+    **_widths,
+    **{f"previous_{name}": pl.when(~_opens_text).then(fact.shift()) for name, fact in _widths.items()},
+    **{f"next_{name}": pl.when(~_ends_text).then(fact.shift(-1)) for name, fact in _widths.items()},
+    "has_clause_mark": pl.col("word").str.contains(_CLAUSE_MARK)
+    & ~pl.col("word").str.contains(_SENTENCE_MARK),
     "opens_text": _opens_text,
-    "second_in_text": _row.over("text") == 1,
     "ends_text": _ends_text,
-    "opens_sentence": _opens_sentence,
-    "ends_sentence": _ends_sentence,
-    "place_in_sentence": _row.over("sentence").clip(0, _LATEST_PLACE) / _LATEST_PLACE,
+    # Kept apart from a text's edges, so that readers do not leave a passage as they leave a trial.
+    "opens_later_sentence": _opens_sentence & ~_opens_text,
+    "ends_earlier_sentence": _ends_sentence & ~_ends_text,
+    "place_in_sentence": pl.when("in_passage").then(
+        _row.over("sentence").clip(0, _LATEST_PLACE) / _LATEST_PLACE
+    ),
     "in_later_sentence": pl.col("sentence") != pl.col("sentence").first().over("text"),
     "in_passage": pl.col("in_passage"),
-}
-FACTS = {
-    **_VISIBLE,
-    **_PLACE,
-    **{f"previous_{name}": pl.when(~_opens_text).then(fact.shift()) for name, fact in _VISIBLE.items()},
-    **{f"next_{name}": pl.when(~_ends_text).then(fact.shift(-1)) for name, fact in _VISIBLE.items()},
 }
 
 # A prediction can be 0, which has no logarithm. Values below these say little more than "hardly ever".

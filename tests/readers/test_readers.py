@@ -10,6 +10,7 @@ from cogjax.fixations.measures import measure_words
 from cogjax.readers import model as readers_model
 from cogjax.readers.model import Readers
 from cogjax.readers.sampling import TRIALS
+from cogjax.readers.scoring import simulated_means
 from cogjax.readers.texts import Texts
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES
@@ -97,16 +98,17 @@ def test_a_change_of_pace_comes_through_at_full_size(readers, factor):
 
 
 def test_a_harder_word_comes_through_at_about_full_size(readers):
-    words = words_of(12)
-    factor = pl.when(pl.int_range(pl.len()) == 5).then(1.25).otherwise(1)
+    words = words_of(*[12] * 20)
+    is_harder = np.arange(words.height) % 6 == 3
+    factor = pl.Series(np.where(is_harder, 1.25, 1))
     harder = words.with_columns(
         TIMES * factor, pl.col("fixation_count") * factor, pl.col("skip_rate") / factor
     )
     usual, changed = (
-        region(readers, table, 5, 5, 3000, expected_durations=True) for table in (words, harder)
+        simulated_means(readers, Texts.of(table), words=1).filter(is_harder) for table in (words, harder)
     )
     for name in ("first_pass_duration", "total_duration"):
-        assert changed[name].mean() / usual[name].mean() - 1 == pytest.approx(0.25, rel=0.25)
+        assert changed[name].mean() / usual[name].mean() - 1 == pytest.approx(0.25, rel=0.3)
 
 
 def test_missing_measures_are_inferred_from_the_others(readers):

@@ -84,3 +84,18 @@ def test_calibration_finds_a_labs_speed_and_spread(recorded):
         assert again.measures[name].mean() == pytest.approx(lab.measures[name].mean(), rel=0.05)
         assert again.spread(name).over_trials == pytest.approx(lab.spread(name).over_trials, rel=0.07)
     assert again.measures["skip_rate"].mean() == pytest.approx(lab.measures["skip_rate"].mean(), abs=0.03)
+
+
+@pytest.mark.slow
+def test_one_reader_and_a_measure_without_a_trait_still_calibrate():
+    shipped, texts = Readers.load(), Texts.of(words_of(*[11] * 20))
+    lab = record(shipped, texts, 1).readings
+    slower = 1.3 * record(shipped, texts, 200).readings.measures["first_fixation_duration"].reshape(
+        200, -1
+    ).mean(0)
+    population = fit_population(
+        shipped, texts, dataclasses.replace(lab, measures={"first_fixation_duration": slower})
+    )
+    again = record(shipped.of(population), texts, 400, seed=2).readings
+    assert again.measures["first_fixation_duration"].mean() == pytest.approx(slower.mean(), rel=0.05)
+    assert np.array_equal(population.covariance, shipped.population.covariance)
