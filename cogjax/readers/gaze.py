@@ -9,6 +9,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
+GAZE_INPUTS, TARGET_INPUTS = 17, 11  # the columns of `gaze_inputs` and `target_inputs`
 _REMEMBERED = 32  # words up to the farthest one; any before those count as seen
 
 
@@ -116,9 +117,6 @@ def target_inputs(words: Words, gaze: Gaze, target: Array) -> Array:
         target > gaze.farthest,
         target == gaze.farthest + 1,
     )
-
-
-GAZE_INPUTS, TARGET_INPUTS = 17, 11
 
 
 def _log_letters(words: Words, gaze: Gaze, origin: Array, target: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from cogjax.readers.model import Readers, word_table
@@ -17,8 +18,11 @@ _STEPS_AT_ONCE = 32_768
 def move_log_likelihood(readers: Readers, recording: Recording) -> float:
     """In nats per move, for the population's average reader. A trial's start and end are moves too."""
     words = jax.device_put(word_table(recording.texts, readers.means(recording.texts) - readers.typical))
-    network, steps = network_binder(len(readers.typical))(readers.weights), steps_of(recording)
-    traits = np.tile(readers.population.mean.astype(np.float32), (_STEPS_AT_ONCE, 1))
+    network, steps = (
+        network_binder(len(readers.typical))(jax.device_put(readers.weights)),
+        steps_of(recording),
+    )
+    traits = jnp.tile(readers.population.mean.astype(np.float32), (_STEPS_AT_ONCE, 1))
     losses = jax.jit(
         lambda part: move_losses(network, words, part, traits, network.choose(words, part.gaze, traits))
     )

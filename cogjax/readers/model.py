@@ -140,7 +140,7 @@ class Readers:
             column(last, np.int32),
             key,
             column(traits, np.float32),
-            np.int32(len(first)),
+            jax.device_put(np.int32(len(first))),
         )
 
 

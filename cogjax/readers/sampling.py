@@ -6,7 +6,7 @@ key fall into step again at each new word.
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -37,11 +37,13 @@ class Queue(NamedTuple):
 
 
 class Fixations(NamedTuple):
-    trial: Array  # -1 for a step without a fixation
-    number: Array  # within the trial
-    word: Array
-    duration: Array
-    expected_duration: Array
+    """Arrays of JAX within a run, and of NumPy after it."""
+
+    trial: Any  # -1 for a step without a fixation
+    number: Any  # within the trial
+    word: Any
+    duration: Any
+    expected_duration: Any
 
 
 class _Lanes(NamedTuple):

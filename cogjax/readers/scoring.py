@@ -131,7 +131,8 @@ def score_pilots(readers: Readers, recording: Recording) -> list[Row]:
 
 def _describe(study: Recording, sizes: Sequence[int]) -> dict[tuple[str, int, str], float]:
     """By a score's name, its region's size and its measure."""
-    texts, word, values = study.texts, study.readings.word, {}
+    texts, word = study.texts, study.readings.word
+    values: dict[tuple[str, int, str], float] = {}
     trial = np.repeat(np.arange(len(study.text)), study.paths.word_counts)
     place = word - texts.starts[study.text][trial]
     for size in sizes:

@@ -48,8 +48,9 @@ def steps_of(recording: Recording, first_row: int = 0) -> Steps:
     stretches = np.maximum(1, -(-np.abs(target - word) // TARGETS))
     move = np.repeat(np.arange(len(word)), stretches)
     passed = TARGETS * (np.arange(len(move)) - (np.cumsum(stretches) - stretches)[move])
-    gaze = Gaze(*(np.asarray(column)[move] for column in _replay(first, last, word)))
-    return Steps(gaze, target[move], passed.astype(np.int32), duration[move], trial[move].astype(np.int32))
+    gaze = jax.device_get(_replay(first, last, word))
+    moves = {"gaze": gaze, "target": target, "duration": duration, "trial": trial.astype(np.int32)}
+    return Steps(**jax.tree.map(lambda column: column[move], moves), passed=passed.astype(np.int32))
 
 
 @jax.jit

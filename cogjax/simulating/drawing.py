@@ -51,7 +51,7 @@ class Scanpath(NamedTuple):
     fixations: list[Fixation]
     saccades: list[Saccade]
     word_times: list[int]
-    count: int
+    fixation_count: int  # with those on words that are not drawn
     seconds: float
 
 
