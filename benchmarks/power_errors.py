@@ -20,7 +20,7 @@ from cogjax.corpora.building import from_fixations
 from cogjax.corpora.corpus import Corpus
 from cogjax.estimators.recipes import RECIPES, SHIPPED_RECIPE
 from cogjax.estimators.trainer import Trainer
-from cogjax.experiments.misses import measure_misses, measures_by_reader
+from cogjax.experiments.misses import USUAL_MISSES, measure_misses, measures_by_reader
 from cogjax.experiments.trials import counted
 from cogjax.inputs.surprisal import Surprisal
 from cogjax.model.pretrained import Pretrained
@@ -104,7 +104,19 @@ def slope_spreads(corpus: Corpus) -> dict[str, float]:
         spreads.append(
             np.sqrt(np.var(slopes, 0, ddof=1) - np.mean(noise, 0))[1:] / np.abs(np.mean(slopes, 0))[1:]
         )
-    return dict(zip(("length", "frequency"), np.mean(spreads, 0).round(2).tolist(), strict=True))
+    return dict(zip(("length_slope", "frequency_slope"), np.mean(spreads, 0).round(2).tolist(), strict=True))
+
+
+def constants_of(corpus: Corpus, run: Path, options: dict[str, Any]) -> dict[str, float]:
+    misses = measure_misses(cogjax.load(run), corpus, Options(**options))
+    return {name: miss.deviation for name, miss in misses.items()} | slope_spreads(corpus)
+
+
+def print_table(table: pl.DataFrame) -> None:
+    with pl.Config(
+        tbl_rows=-1, tbl_cols=-1, tbl_formatting="MARKDOWN", float_precision=3, tbl_width_chars=200
+    ):
+        print(table, flush=True)
 
 
 def held_out_run(folder: Path, name: str) -> Path:
@@ -122,22 +134,21 @@ def main() -> None:
     parser.add_argument(
         "--runs", type=Path, default="runs/held_out", help="a model without each corpus; trained if absent"
     )
-    parser.add_argument("--only", nargs="+", choices=CORPORA, default=CORPORA)
     parser.add_argument("--skips", default="zero")
     parser.add_argument("--pilots", type=int, default=1, help="how many to draw, one after another")
     parser.add_argument("--lite", action="store_true")
     arguments = parser.parse_args()
     tune_process()
     options, tables = {"skips": arguments.skips, "lite": arguments.lite, "lm": None}, []
-    for name in arguments.only:
-        corpus, run = cogjax.load_corpus(name), held_out_run(arguments.runs, name)
-        misses = measure_misses(cogjax.load(run), corpus, Options(**options))
-        print(
-            name,
-            "misses:",
-            {measure: round(float(miss.deviation), 2) for measure, miss in misses.items()},
-        )
-        print(name, "spread of slopes:", slope_spreads(corpus), flush=True)
+    corpora = {name: cogjax.load_corpus(name) for name in CORPORA}
+    runs = {name: held_out_run(arguments.runs, name) for name in CORPORA}
+    constants = pl.DataFrame(constants_of(corpora[name], runs[name], options) for name in CORPORA)
+    print_table(constants.transpose(include_header=True, header_name="constant", column_names=CORPORA))
+    for place, (name, corpus) in enumerate(corpora.items()):
+        # The usual misses come from these corpora, so each is scored with those of the other two.
+        others = constants.with_row_index().filter(pl.col("index") != place)
+        USUAL_MISSES.update(others.select(list(USUAL_MISSES)).mean().row(0, named=True))
+        run = runs[name]
         pairs = paired_words(corpus)
         tables.append(errors(corpus, pairs, run, options).with_columns(case=pl.lit(name)))
         for seed in range(arguments.pilots):
@@ -146,11 +157,12 @@ def main() -> None:
                 cogjax.calibrate(pilot, run, out=(calibrated := Path(folder, "run")))
                 found = errors(rest, pairs, calibrated, options)
             tables.append(found.with_columns(case=pl.lit(f"{name}, pilot {seed + 1}")))
-    with pl.Config(
-        tbl_rows=-1, tbl_cols=-1, tbl_formatting="MARKDOWN", float_precision=2, tbl_width_chars=200
-    ):
-        for values in ("real", "ratio"):
-            print(values, pl.concat(tables).pivot("measure", index="case", values=values))
+    for values in ("real", "ratio"):
+        print_table(
+            pl.concat(tables)
+            .rename({"case": values.title()})
+            .pivot("measure", index=values.title(), values=values)
+        )
 
 
 if __name__ == "__main__":

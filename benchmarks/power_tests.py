@@ -37,7 +37,7 @@ _FORMULAS = {
 def false_positives(lite: bool) -> pl.DataFrame:
     options: dict[str, Any] = {
         "factors": _FACTORS,
-        "readers": [16, 40, 100],
+        "readers": [20, 40, 100],
         "experiments": 4000,
         "lite": lite,
     }
@@ -83,8 +83,7 @@ def beside_lme4(rscript: str, count: int, lite: bool) -> pl.DataFrame:
     rows = []
     for file, effect, readers, skips in [
         (TWO_CONDITIONS, ["total_duration=45"], 20, "zero"),
-        (TWO_CONDITIONS, ["total_duration=40"], 40, "exclude"),
-        (TWO_BY_TWO, ["total_duration=35", "frequency:context:total_duration=60"], 32, "exclude"),
+        (TWO_BY_TWO, ["total_duration=45", "frequency:context:total_duration=80"], 16, "exclude"),
     ]:
         design, square, values = experiments_of(file, effect, readers, count, lite, skips)
         ours = mixed_model.fit(values, square.blocks, design.weights).is_significant()

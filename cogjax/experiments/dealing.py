@@ -133,11 +133,12 @@ def _drawn_versions(design: Design, square: Square, uniform: np.ndarray) -> np.n
 
 @dataclasses.dataclass(frozen=True)
 class Outcome:
-    """One measure in one region. The arrays but the first and last have a value for each version."""
+    """One measure in one region. The arrays but `trials` and the slopes have a value for each version."""
 
     trials: np.ndarray  # (versions, persons, repeats), with NaN where a trial has no value
     is_rate: bool
-    pool_means: np.ndarray
+    exponent: float  # to which durations are raised, so that they vary as much as a pilot's
+    pool_means: np.ndarray  # after that
     means: np.ndarray  # with the effects that were asked for
     misses: np.ndarray  # the deviation of the true mean around that
     same_words: np.ndarray  # the first of its item's conditions that has the same words in the region
@@ -156,7 +157,12 @@ class Outcome:
 
     def stretch(self, deal: Deal) -> np.ndarray:
         """The factor by which each trial's duration is multiplied."""
-        return self._true_means(deal) / self._of_trials(deal, self.pool_means[deal.version])
+        factors = self._true_means(deal) / self._of_trials(deal, self.pool_means[deal.version])
+        if self.exponent == 1:
+            return factors
+        # A skipped region has no duration of its own to go by.
+        values, typical = self.trials.ravel()[deal.trial], np.mean(self.pool_means) ** (1 / self.exponent)
+        return factors * np.where(values > 0, values, np.float32(typical)) ** np.float32(self.exponent - 1)
 
     def _true_means(self, deal: Deal) -> np.ndarray:
         """For each trial, the mean that its item and its reader's effects give it."""

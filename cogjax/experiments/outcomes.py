@@ -9,13 +9,14 @@ import polars as pl
 
 from cogjax.experiments.dealing import Outcome
 from cogjax.experiments.design import Design
-from cogjax.experiments.misses import misses_for
+from cogjax.experiments.misses import misses_for, moments
 from cogjax.experiments.study import Study
 from cogjax.experiments.trials import mean_of_known, region_means, trial_pool
 from cogjax_schemas.errors import CogjaxError
 from cogjax_schemas.measures import MEASURES, WORD_MEASURES, Measure
 
 _NEARLY_ZERO = 1e-4
+_EXPONENTS = (0.4, 0.7, 1, 1.25, 1.5)
 
 EffectSizes = Mapping[str, float] | Sequence[str] | str | None
 
@@ -109,12 +110,15 @@ def outcomes_of(study: Study, assumptions: Assumptions, seed: int) -> Outcomes:
                 _check_possible(after, measure, region)
             after = _possible(after, measure)
             wanted = _possible(predicted * (after / before)[design.condition_of_versions], measure)
+            exponent = _exponent(trials, misses[name].spread) if measure.unit == "ms" else 1.0
+            raised = trials**exponent
             found.outcomes[region, name] = Outcome(
+                exponent=exponent,
                 trials=trials,
                 is_rate=measure.unit == "share",
-                pool_means=_possible(pool_means[region, name], measure),
+                pool_means=_possible(mean_of_known(raised), measure),
                 means=wanted,
-                misses=misses[name].deviation * _trial_deviations(trials, wanted, measure),
+                misses=misses[name].deviation * _trial_deviations(raised, wanted, measure),
                 same_words=design.alike(wording),
                 shared=assumptions.shared,
                 reader_slopes=assumptions.effect_spread
@@ -142,6 +146,18 @@ def _with_effects(design: Design, means: np.ndarray, sizes: np.ndarray) -> np.nd
     """The conditions' means that have these effects, and leave the baseline as it is."""
     shifts = np.linalg.pinv(design.weights) @ (sizes - design.weights @ means)
     return means + shifts - shifts[design.conditions.index(design.baseline)]
+
+
+def _exponent(trials: np.ndarray, spread: float) -> float:
+    """The power of the durations that multiplies their deviation within readers by `spread`, at one mean."""
+    if spread == 1:
+        return 1.0
+    sample = trials[:, :, 0].T.astype(float)
+    variations = []
+    for exponent in _EXPONENTS:
+        found = moments(sample**exponent)
+        variations.append(np.sqrt(np.nansum(found.noise)) / max(np.nansum(found.mean), _NEARLY_ZERO))
+    return float(np.interp(spread * variations[_EXPONENTS.index(1)], variations, _EXPONENTS))
 
 
 def _trial_deviations(trials: np.ndarray, means: np.ndarray, measure: Measure) -> np.ndarray:
