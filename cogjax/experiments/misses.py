@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 
 # Means over PSC, UCL and Reading Brain, each held out of the model. benchmarks/power_errors.py prints them.
 USUAL_MISSES = {
-    "fixation_count": 0.28,
-    "total_duration": 0.31,
-    "first_pass_duration": 0.24,
-    "regression_duration": 0.18,
+    "fixation_count": 0.26,
+    "total_duration": 0.30,
+    "first_pass_duration": 0.23,
+    "regression_duration": 0.15,
     "first_fixation_duration": 0.20,
-    "go_past_duration": 0.26,
-    "skip_rate": 0.19,
-    "regression_rate": 0.19,
-    "first_pass_skip_rate": 0.17,
+    "go_past_duration": 0.23,
+    "skip_rate": 0.18,
+    "regression_rate": 0.17,
+    "first_pass_skip_rate": 0.16,
 }
 _PRIOR_WORDS = 200  # the usual misses count as much as so many of a pilot's words
 _FEWEST_WORDS, _MOST_WORDS = 30, 3000

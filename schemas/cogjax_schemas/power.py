@@ -6,4 +6,4 @@ EXPERIMENTS = 1000
 SHARED_MISSES = 0.5
 # An effect's deviation over readers, as a share of its size. It is that of recorded readers' slopes for
 # length and frequency, which benchmarks/power_errors.py prints.
-EFFECT_SPREAD = 0.4
+EFFECT_SPREAD = 0.45
