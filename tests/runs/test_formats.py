@@ -115,6 +115,26 @@ def test_a_folder_of_format_2_predicts_and_scores_as_it_did(stored, name):
         assert_scores_again(folder / name, tables.stored_result(Run(folder / name), "scores"))
 
 
+def test_a_calibrated_run_of_format_3_predicts_simulates_and_scores_as_it_did(stored):
+    folder = shutil.copytree(STORED.with_name("format_3"), stored / "format_3")
+    expected = pl.read_csv(folder / "words.expected.csv")
+    predicted = cogjax.load(folder / "words").predict(expected["text", "text_id"], "en", in_context=True)
+    assert_frame_equal(predicted[expected.columns], expected, rel_tol=1e-3, abs_tol=0.01)
+    words = cogjax.simulate(expected["text"], "en", readers=200, run=folder / "words").words
+    means = words.group_by("word", maintain_order=True).agg(
+        pl.col("total_duration", "first_pass_skip_rate").mean()
+    )
+    assert_frame_equal(means, pl.read_csv(folder / "words.simulated.csv"), rel_tol=0.02, abs_tol=0.02)
+    shutil.rmtree(folder / "words/predictions")
+    assert_scores_again(folder / "words", tables.stored_result(Run(folder / "words"), "scores"))
+
+
+def test_a_calibrated_model_of_format_2_gets_the_shipped_readers(stored):
+    folder = shutil.copytree(STORED.with_name("format_2") / "calibrated", stored / "calibrated")
+    words = cogjax.simulate(["The cook slept."], "en", readers=5, run=folder).words
+    assert words.height == 15 and words["total_duration"].sum() > 0
+
+
 def test_a_later_format_is_refused(stored):
     manifest = stored / "paper/run.json"
     manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 99'))
