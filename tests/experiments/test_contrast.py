@@ -93,7 +93,7 @@ def test_identical_items_differ_by_exactly_0_and_the_next_word_counts():
 @pytest.mark.slow
 def test_simulation_noise_is_under_a_millisecond(monkeypatch):
     monkeypatch.undo()
-    result = compare(FREQUENCY, "frequent", "en", lite=True)
+    result = compare(FREQUENCY.with_name("length.csv"), "short", "en", lite=True)
     again, (versions,) = (
         trials.region_means(result.study, seed=1),
         (own.versions for own in result.study.design.sets),

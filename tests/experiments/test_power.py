@@ -128,3 +128,19 @@ def test_the_written_experiment_is_a_latin_square_of_whole_trials(cli, tmp_path)
 def test_what_cannot_be_simulated_is_refused(options, message):
     with pytest.raises(CogjaxError, match=message):
         cogjax.power(FREQUENCY, "frequent", "en", lite=True, **options)
+
+
+@pytest.mark.slow
+def test_a_pilot_of_slower_readers_raises_the_standard_error(tmp_path, capsys, xlmr):
+    texts = pl.read_csv(TWO_BY_TWO).filter(frequency="rare").select("text")
+    fixations = cogjax.simulate(texts, "en", readers=10, lite=True).fixations
+    fixations = fixations.with_columns((pl.col("fixation_duration") ** 1.3 / 4).round().clip(80, 1200))
+    fixations.write_csv(tmp_path / "pilot.csv")
+    cogjax.import_corpus(tmp_path / "pilot.csv", tmp_path / "imported.csv", language="en")
+    cogjax.calibrate(tmp_path / "imported.csv", out=tmp_path / "lab")
+    options = {"lite": True, "readers": 20, "experiments": 200, "effect": {"first_fixation_duration": 20}}
+    usual, own = (
+        cogjax.power(FREQUENCY, "frequent", "en", run=run, **options) for run in (None, tmp_path / "lab")
+    )
+    assert "estimated from the pilot" in capsys.readouterr().err
+    assert (own["standard_error"] / usual["standard_error"]).is_between(1.15, 2).all()
