@@ -13,8 +13,7 @@ from cogjax.fixations.measures import measure_regions
 from cogjax.readers.texts import Texts
 from cogjax_schemas.measures import MEASURES, WORD_MEASURES
 
-# Trials behind a condition's mean. Conditions of one item share their random numbers, and so need fewer.
-_TRIALS_PAIRED, _TRIALS_UNPAIRED = 40_000, 160_000
+_TRIALS = 40_000  # behind a condition's mean, where readers stay in step between the conditions
 _FEWEST_READERS = 100
 _POOL_PERSONS = 200
 _POOL_TRIALS_PER_PERSON = 200  # in each condition; with few, a person's luck would pass for their slope
@@ -25,9 +24,7 @@ _SENTENCE_MEASURES = ("fixation_count", "total_duration")
 
 def region_means(study: Study, seed: int = 0) -> Values:
     """Each version's mean over readers, and then its covariates, for every region."""
-    sets = study.design.sets
-    trials = _TRIALS_PAIRED if len(sets) == 1 else _TRIALS_UNPAIRED
-    readers = max(math.ceil(trials / min(len(own.versions) for own in sets)), _FEWEST_READERS)
+    readers = _readers_per_item(study)
     whole = _means(study, study.passages.words, study.word_regions, readers, seed)
     values: Values = {}
     for region in study.word_regions:
@@ -39,6 +36,22 @@ def region_means(study: Study, seed: int = 0) -> Values:
         if name in study.passages.words.columns:  # these add up over words, so they need no simulation
             values[SENTENCE, name] = study.by_version(SENTENCE, pl.col(name).sum()).cast(float).to_numpy()
     return values | _covariates(study, SENTENCE)
+
+
+def _readers_per_item(study: Study) -> int:
+    """Enough to keep the noise in a difference under 1 ms.
+
+    Conditions share their random numbers. That helps less where their critical regions differ in length, and
+    not at all between items.
+    """
+    design, lengths = study.design, study.by_version(study.word_regions[0], pl.col("characters").sum())
+    if len(design.sets) > 1:
+        trials = 4 * _TRIALS
+    elif design.alike(lengths.cast(pl.String)).any():
+        trials = 2 * _TRIALS
+    else:
+        trials = _TRIALS
+    return max(math.ceil(trials / min(len(own.versions) for own in design.sets)), _FEWEST_READERS)
 
 
 def _covariates(study: Study, region: str) -> Values:

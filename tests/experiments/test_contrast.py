@@ -23,8 +23,7 @@ WORDS += ["letter", "yesterday", "quietly"]
 
 @pytest.fixture(autouse=True)
 def few_readers(monkeypatch):
-    monkeypatch.setattr(trials, "_TRIALS_PAIRED", 1000)
-    monkeypatch.setattr(trials, "_TRIALS_UNPAIRED", 1000)
+    monkeypatch.setattr(trials, "_TRIALS", 500)
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def few_readers(monkeypatch):
-    monkeypatch.setattr(trials, "_TRIALS_PAIRED", 2000)
+    monkeypatch.setattr(trials, "_TRIALS", 2000)
     monkeypatch.setattr(trials, "_POOL_PERSONS", 20)
 
 

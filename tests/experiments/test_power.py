@@ -22,7 +22,7 @@ TWO_BY_TWO, FREQUENCY = ROOT / "docs/examples/two_by_two.csv", ROOT / "benchmark
 @pytest.fixture(scope="module", autouse=True)
 def few_readers():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trials, "_TRIALS_PAIRED", 2000)
+        patch.setattr(trials, "_TRIALS", 2000)
         patch.setattr(trials, "_POOL_PERSONS", 40)
         yield
 
