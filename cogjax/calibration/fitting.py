@@ -137,8 +137,9 @@ def fit_calibration(
     speeds = _rescaled(Fit(speeds, slopes), model, levels, labels).speeds
 
     def word_values(trial_speeds: dict[str, float]) -> dict[Measure, np.ndarray]:
-        costs = Fit(trial_speeds, slopes).applied(model.costs, model.measures, model.inputs, model.names)
-        columns = dict(zip(model.measures, within_bounds(costs, model.measures).T, strict=True))
+        columns = dict(
+            zip(model.measures, model.predict(Fit(trial_speeds, slopes))[Level.WORD].T, strict=True)
+        )
         return {measure: columns[measure] for measure in model.estimator.word_measures}
 
     return Fit(with_unrecorded(speeds, levels, model.measures, word_values), slopes)

@@ -25,12 +25,8 @@ def with_unrecorded(
     speeds, unrecorded = dict(speeds), [measure for measure in measures if measure not in recorded]
     timed = [measure for measure in recorded if measure.unit != "share"]
     lead = _TOTAL if _TOTAL in recorded else next(iter(timed), None)
-    skipping = next((speeds[rate.key] for rate in _SKIP_RATES if rate in recorded), 1.0)
-    for measure in unrecorded:
-        if measure.unit != "share":
-            speeds[measure.key] = speeds[lead.key] if lead else 1.0
-        elif measure in _SKIP_RATES:
-            speeds[measure.key] = skipping
+    speeds |= {own.key: speeds[lead.key] if lead else 1.0 for own in unrecorded if own.unit != "share"}
+    speeds |= _skip_speeds(speeds, recorded, predict(speeds))
     if_fixated = {MEASURES[own.recorded_name]: own for own in IF_FIXATED if own in unrecorded}
 
     values = predict(speeds)
@@ -46,6 +42,18 @@ def with_unrecorded(
     for with_skips in neither_recorded:
         speeds[with_skips.key] /= _excess(with_skips, values)
     return speeds
+
+
+def _skip_speeds(speeds: Speeds, recorded: Collection[Measure], values: WordValues) -> Speeds:
+    """A duration's two means tell its skip rate. Failing that, one skip rate follows the other."""
+    found = {rate.key: speeds[rate.key] for rate in _SKIP_RATES if rate in recorded}
+    for conventional in (own for own in IF_FIXATED if own in recorded):
+        with_skips, rate = MEASURES[conventional.recorded_name], MEASURES[conventional.missed_by]
+        if rate.key not in found and rate in values and with_skips in recorded:
+            predicted_loss = np.sum(values[conventional] * values[rate])
+            if predicted_loss > 0:
+                found[rate.key] = float(np.sum(values[conventional] - values[with_skips]) / predicted_loss)
+    return {rate.key: found.get(rate.key, next(iter(found.values()), 1.0)) for rate in _SKIP_RATES}
 
 
 def _excess(with_skips: Measure, values: WordValues) -> float:

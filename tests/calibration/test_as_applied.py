@@ -54,8 +54,13 @@ def test_totals_match_with_surprisal(base, lab, lm, tmp_path, named_at_calibrati
         assert result[TOTAL].sum() == pytest.approx(result["total_duration"].sum(), rel=2e-3)
 
 
-def test_means_with_and_without_skips_agree(base, lab, tmp_path):
+@pytest.mark.parametrize("by_reader", [False, True])
+def test_means_with_and_without_skips_agree(base, lab, tmp_path, by_reader):
     rarely_skipping = recorded(lab, total_duration="total_duration", skip_rate=pl.lit(0.02))
+    if by_reader:  # no skip rate is given, but the rows show that nobody skips
+        words = lab.words.with_columns(pl.col("total_duration") + 200)
+        rows = words.join(pl.DataFrame({"reader": ["a", "b", "c"]}), how="cross")
+        rarely_skipping = dataclasses.replace(lab, words=words, word_readings=rows)
     cogjax.calibrate(rarely_skipping, base, out=tmp_path / "ours")
     zero, excluded = (
         cogjax.load(tmp_path / "ours").predict(lab.sentences, level="word", skips=how)
