@@ -36,7 +36,8 @@ def inner_words(corpus: Corpus) -> pl.Series:
 
 def score_corpus(corpus: Corpus, predictions: pl.DataFrame, bounds: Bounds) -> pl.DataFrame:
     """One row per level, choice of `words`, measure and model. Scores are means over languages."""
-    keys, rows = corpus.table(Level.WORD).select(WORD_KEY), []
+    keys = corpus.table(Level.WORD).select(WORD_KEY)
+    rows: list[dict] = []
     for name, chosen in (("all", scored_words(corpus)), ("inner", inner_words(corpus))):
         own = predictions.filter(level=Level.WORD.value).join(keys.filter(chosen), WORD_KEY, how="semi")
         rows += _rows(corpus, Level.WORD, name, own, bounds)

@@ -82,4 +82,4 @@ def _population(stored: dict[str, Any]) -> Population:
         variant: Fit(**fit | {"bounds": bounds_from_json(fit.get("bounds", {}))})
         for variant, fit in stored["fits"].items()
     }
-    return Population(**stored | {"fits": fits})
+    return dataclasses.replace(Population(**stored), fits=fits)

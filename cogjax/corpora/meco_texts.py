@@ -62,7 +62,7 @@ def word_means(language: str) -> pl.DataFrame:
     numbers = ["surp", "total_rt", "gaze_rt"]
     columns = ["trialid", "ianum", "ia", "model", *numbers]
     table = pl.read_csv(fetch(f"meco/words/{language}.csv"), columns=columns, infer_schema=False)
-    table = table.cast({"ianum": pl.Int64} | dict.fromkeys(numbers, pl.Float64), strict=False)
+    table = table.with_columns(pl.col("ianum").cast(pl.Int64), pl.col(numbers).cast(pl.Float64, strict=False))
     # A text's first word has no surprisal there, and stands as 0.
     surprisal = pl.col("surp").filter(pl.col("model") == _SURPRISAL_MODEL, pl.col("ianum") > 1)
     areas = table.group_by("trialid", "ianum").agg(

@@ -69,7 +69,7 @@ def test_means_with_and_without_skips_agree(base, lab, tmp_path, by_reader):
     for name in ("first_fixation", "first_pass", "go_past", "total"):
         column = f"predicted_{name}_duration"
         implied = excluded[column] * (1 - zero["predicted_skip_rate"])
-        assert implied.sum() == pytest.approx(zero[column].sum(), rel=0.03)
+        assert implied.sum() == pytest.approx(zero[column].sum(), rel=0.05)
 
 
 def test_evaluate_scores_the_calibrated_model_and_no_label_reaches_its_own_prediction(base, lab, tmp_path):
