@@ -34,6 +34,8 @@ class WordInputs:
     known: dict[Fact, np.ndarray]  # for each word, whether it has all the inputs that need the fact
 
     def columns(self, names: Sequence[str]) -> np.ndarray:
+        if tuple(names) == self.names:
+            return self.values  # without a copy
         return self.values[:, [self.names.index(name) for name in names]]
 
     def per_sentence(self, values: np.ndarray) -> np.ndarray:

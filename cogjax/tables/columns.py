@@ -122,7 +122,9 @@ def doubt_sentences(sample: pl.DataFrame, names: dict[str, str], log: Log) -> No
 
 
 def tidied_cells(column: pl.Series) -> pl.Series:
-    return column.alias("cells").to_frame().select(tidied(pl.col("cells"))).to_series()
+    cells = column.cast(pl.String).alias("cells")
+    untidy = (~cells.str.contains(r"^[!-~]+(?: [!-~]+)*$")).arg_true()  # plain ASCII needs no work
+    return cells.clone().scatter(untidy, cells[untidy].to_frame().select(tidied(pl.col("cells"))).to_series())
 
 
 def is_running_text(cells: pl.Series) -> bool:

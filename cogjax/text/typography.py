@@ -40,23 +40,25 @@ def in_ordinary_case(words: pl.DataFrame) -> pl.Series:
     """
     form, sentence = pl.col("form"), pl.col("sentence")
     capitals = form.str.count_matches(r"\p{Lu}")
-    words = words.with_columns(
-        in_capitals=(capitals > 0) & ~form.str.contains(r"[\p{Ll}--ß]"),
+    spellings = words.select(form.unique()).with_columns(
         capitals=capitals,
-        opens=sentence.ne_missing(sentence.shift()),
+        in_capitals=(capitals > 0) & ~form.str.contains(r"[\p{Ll}--ß]"),
+        has_small_letters=form.str.contains(r"[\p{Ll}\p{Lo}--ß]"),
     )
+    if not spellings["in_capitals"].any():
+        return words["form"]
+    words = words.join(spellings, "form", "left", maintain_order="left")
+    words = words.with_columns(opens=sentence.ne_missing(sentence.shift()))
     in_capitals, opens = pl.col("in_capitals"), pl.col("opens")
     is_word_in_capitals = in_capitals & (pl.col("capitals") > 1)
     has_such_neighbour = (is_word_in_capitals.shift() & ~opens) | (is_word_in_capitals & ~opens).shift(-1)
-    has_no_lower_case = ~form.str.contains(r"[\p{Ll}\p{Lo}--ß]").any().over(sentence)
+    has_no_lower_case = ~pl.col("has_small_letters").any().over(sentence)
     is_shouted = in_capitals & (
         (pl.col("capitals") >= _SHORTEST_SHOUTED)
         | (is_word_in_capitals & has_such_neighbour.fill_null(False))
         | has_no_lower_case
     )
-    words = words.with_columns(is_shouted=is_shouted)
-    if not words["is_shouted"].any():
-        return words["form"]
+    rows = words.select(is_shouted).to_series().arg_true()
     is_dotless = pl.col("language").cast(pl.String).is_in(_DOTLESS_I_LANGUAGES).fill_null(False)
     initial = pl.when(opens).then(form.str.extract(r"^(\W*\w)")).fill_null("")
     rest = form.str.strip_prefix(initial)
@@ -64,4 +66,4 @@ def in_ordinary_case(words: pl.DataFrame) -> pl.Series:
     lowered = initial + rest.str.replace_all("İ", "i").str.to_lowercase()
     is_english_i = pl.col("language").eq_missing("en") & form.str.contains(r"^\W*I\b")
     lowered = pl.when(is_english_i).then(lowered.str.replace("^(\\W*)i", "${1}I")).otherwise(lowered)
-    return words.select(pl.when("is_shouted").then(lowered).otherwise(form).alias("form")).to_series()
+    return words["form"].clone().scatter(rows, words[rows].select(lowered).to_series())

@@ -31,7 +31,9 @@ class WordTable:
         sentence, length = pl.col("sentence"), pl.col("form").str.len_chars().cast(pl.Int64)
         follows_space = (pl.col("start") > pl.col("end").shift()) & (sentence == sentence.shift())
         words = shown.with_columns(forms, spaces=follows_space.fill_null(False).cast(pl.Int64))
-        words = words.with_columns(end=(length + pl.col("spaces")).cum_sum().over(sentence))
+        size = length + pl.col("spaces")
+        earlier = pl.when(sentence.ne_missing(sentence.shift())).then(size.cum_sum() - size).forward_fill()
+        words = words.with_columns(end=size.cum_sum() - earlier)
         spaced = pl.when(pl.col("spaces") > 0).then(" " + pl.col("form")).otherwise("form")
         read = words.with_columns(spaced=spaced).group_by(sentence, maintain_order=True).agg("spaced", "form")
         return WordTable(
