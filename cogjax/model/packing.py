@@ -37,7 +37,7 @@ def padded_mean(ids: np.ndarray, pad_id: int) -> Tokens:
     count = len(ids)
     shares = np.full(count + 1, 1 / max(PAPER_WIDTH, count))
     shares[-1] *= max(PAPER_WIDTH - count, 0)
-    return Tokens(np.append(ids, pad_id), np.append(np.arange(1, count + 1), 0), shares)
+    return Tokens(np.concatenate([ids, [pad_id]]), np.array([*range(1, count + 1), 0]), shares)
 
 
 def plain_mean(ids: np.ndarray) -> Tokens:
