@@ -8,10 +8,8 @@ from cogjax.inputs import named
 from cogjax.inputs.extraction import Extractor
 from cogjax.inputs.states import EncoderStates
 from cogjax.model.pretrained import Pretrained
-from cogjax.text.frequency import has_word_list, lowest_listed
+from cogjax.text.frequency import SHORT_LISTS_END, has_long_list
 from cogjax_schemas.names import DEFAULT_MODEL
-
-SHORT_LISTS_END = 3.0
 
 
 def listed_words() -> pl.DataFrame:
@@ -20,8 +18,7 @@ def listed_words() -> pl.DataFrame:
     parts = Extractor(named.TEXTBOOK, encoder).extract(texts, in_context=False)
     words = pl.concat(part.facts for part in parts)
     words = words.with_columns(language=texts["language"].gather(words["sentence"]))
-    codes = [code for code in texts["language"].unique() if has_word_list(code)]
-    long_lists = [code for code in codes if lowest_listed(code) < SHORT_LISTS_END]
+    long_lists = [code for code in texts["language"].unique() if has_long_list(code)]
     return words.filter(pl.col("language").is_in(long_lists), pl.col("readable") > 0)
 
 

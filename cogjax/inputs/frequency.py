@@ -5,7 +5,7 @@ The estimates' constants come from `benchmarks/frequency.py`, which fits them to
 
 import polars as pl
 
-from cogjax.text.frequency import LOWEST_ZIPF, has_word_list, lowest_listed, zipf
+from cogjax.text.frequency import LOWEST_ZIPF, SHORT_LISTS_END, has_long_list, has_word_list, zipf
 
 _MARKS_ZIPF = 7.0  # a bare dash or a danda is as familiar as the commonest words
 _RARE_WORD_ZIPF = 2.14  # the mean of the words that a short list would lack
@@ -23,7 +23,7 @@ def frequency(sentences: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     listed = [code for code in keyed["language"].drop_nulls().unique() if has_word_list(code)]
     distinct = keyed.filter(pl.col("language").is_in(listed)).unique(["form", "language"])
     values = [zipf(word, code) if readable else _MARKS_ZIPF for word, readable, code in distinct.rows()]
-    short_lists = [code for code in listed if lowest_listed(code) > _RARE_WORD_ZIPF]
+    short_lists = [code for code in listed if not has_long_list(code)]
     keyed = keyed.join(
         distinct.select("form", "language", listed_zipf=pl.Series(values, dtype=pl.Float64)),
         ["form", "language"],
@@ -49,7 +49,7 @@ def with_best_estimates(facts: pl.DataFrame) -> pl.DataFrame:
         pl.when(has_no_list)
         .then(_from_subwords(_ANY_WORD).clip(LOWEST_ZIPF, _MARKS_ZIPF))
         .when(is_below_short_list)
-        .then(_from_subwords(_RARE_WORD).clip(LOWEST_ZIPF, 3.0))
+        .then(_from_subwords(_RARE_WORD).clip(LOWEST_ZIPF, SHORT_LISTS_END))
     )
     return facts.with_columns(zipf=estimate.otherwise("zipf"))
 

@@ -5,7 +5,7 @@ import logging
 
 import wordfreq
 
-LOWEST_ZIPF = 1.0
+LOWEST_ZIPF, SHORT_LISTS_END = 1.0, 3.0
 _WORD_LISTS = {"no": "nb", "bs": "sh", "hr": "sh", "sr": "sh", "tl": "fil"}
 
 # wordfreq segments Chinese with jieba, which reports its loading at a level that it sets for itself.
@@ -18,11 +18,9 @@ def has_word_list(language: str) -> bool:
     return _WORD_LISTS.get(language, language) in wordfreq.available_languages()
 
 
-def lowest_listed(language: str) -> float:
-    """The Zipf value at which the language's list ends."""
-    return (
-        LOWEST_ZIPF if _WORD_LISTS.get(language, language) in wordfreq.available_languages("large") else 3.0
-    )
+def has_long_list(language: str) -> bool:
+    """A long list ends at LOWEST_ZIPF, and a short one at SHORT_LISTS_END."""
+    return _WORD_LISTS.get(language, language) in wordfreq.available_languages("large")
 
 
 @functools.lru_cache(maxsize=100_000)
